@@ -1,0 +1,1 @@
+//! Times the suites and their peers, interleaved in one run.

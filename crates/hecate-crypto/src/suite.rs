@@ -1,0 +1,160 @@
+//! What a protocol may ask of its cryptography. Nothing here speaks of groups.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::{Certificate, Claims, CryptoRng, PublicKey, SecretKey, SharedSecret};
+
+/// Signatures, key encapsulation, certificates and authenticated encryption that belong together.
+///
+/// A key that another suite made is refused with [`Error::WrongKey`].
+pub trait Suite {
+    /// The suite's name, strength and sizes.
+    fn info(&self) -> &SuiteInfo;
+
+    /// A fresh signing key.
+    fn generate_key(&self, rng: &mut dyn CryptoRng) -> Result<SecretKey, Error>;
+
+    /// Parses and validates a signing key's public half.
+    fn load_public_key(&self, bytes: &[u8]) -> Result<PublicKey, Error>;
+
+    /// Signs a message. The nonce depends on the key, the message and `rng`.
+    fn sign(
+        &self,
+        key: &SecretKey,
+        message: &[u8],
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Vec<u8>, Error>;
+
+    /// Checks a signature.
+    fn verify(&self, key: &PublicKey, message: &[u8], signature: &[u8]) -> Result<(), Error>;
+
+    /// A fresh encapsulation key.
+    fn generate_kem_key(&self, rng: &mut dyn CryptoRng) -> Result<SecretKey, Error>;
+
+    /// Parses and validates an encapsulation key's public half.
+    fn load_kem_key(&self, bytes: &[u8]) -> Result<PublicKey, Error>;
+
+    /// A fresh secret, and the encapsulation from which the holder of `key` recovers it.
+    fn encapsulate(
+        &self,
+        key: &PublicKey,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<(SharedSecret, Vec<u8>), Error>;
+
+    /// Recovers an encapsulated secret. An altered encapsulation gives an error or another secret.
+    fn decapsulate(&self, key: &SecretKey, encapsulation: &[u8]) -> Result<SharedSecret, Error>;
+
+    /// The authority's step: certifies `request`, the public half of a fresh signing key.
+    fn issue_certificate(
+        &self,
+        authority: &SecretKey,
+        request: &PublicKey,
+        claims: &Claims,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Issued, Error>;
+
+    /// The applicant's step: the certified signing key, checked against the certificate.
+    fn accept_certificate(
+        &self,
+        authority: &PublicKey,
+        request: &SecretKey,
+        issued: &Issued,
+    ) -> Result<SecretKey, Error>;
+
+    /// Anyone's step: the key that a certificate names.
+    ///
+    /// An implicit certificate proves nothing until a signature verifies under that key. Role and
+    /// validity are the caller's to check.
+    fn extract_key(
+        &self,
+        authority: &PublicKey,
+        certificate: &Certificate,
+    ) -> Result<PublicKey, Error>;
+
+    /// A secret derived from `inputs`, separate for each `label`.
+    fn derive(&self, label: &str, inputs: &[&[u8]]) -> SharedSecret;
+
+    /// Authenticated encryption. A `counter` must never be used twice with one key.
+    fn seal(
+        &self,
+        key: &SharedSecret,
+        counter: u64,
+        associated: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error>;
+
+    /// Checks and decrypts what [`Suite::seal`] made.
+    fn open(
+        &self,
+        key: &SharedSecret,
+        counter: u64,
+        associated: &[u8],
+        ciphertext: &[u8],
+    ) -> Result<Vec<u8>, Error>;
+}
+
+/// A suite's name, strength and sizes. Every size is fixed and in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SuiteInfo {
+    /// The name that selects it.
+    pub name: String,
+    /// Its group and schemes, in a few words.
+    pub description: String,
+    /// Estimated work of the best known attack, as a base-2 logarithm.
+    pub security_bits: u32,
+    /// True if it must not protect anything real.
+    pub weak: bool,
+    /// A caveat to show beside the suite's figures; may be empty.
+    pub note: String,
+    /// An encoded signing key.
+    pub public_key_bytes: usize,
+    /// A signature.
+    pub signature_bytes: usize,
+    /// An encoded encapsulation key.
+    pub kem_key_bytes: usize,
+    /// An encapsulation.
+    pub encapsulation_bytes: usize,
+    /// A whole certificate, claims included.
+    pub certificate_bytes: usize,
+    /// The authority's reply that goes with a certificate.
+    pub reply_bytes: usize,
+    /// What [`Suite::seal`] adds.
+    pub tag_bytes: usize,
+}
+
+/// The authority's answer to a request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Issued {
+    /// The certificate.
+    pub certificate: Certificate,
+    /// The authority's share of the secret key; empty for an explicit certificate.
+    pub reply: Vec<u8>,
+}
+
+/// Why an operation failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes are not a valid key.
+    #[error("not a valid key of this suite")]
+    InvalidKey,
+    /// The key belongs to another suite or serves another purpose.
+    #[error("the key belongs to another suite or purpose")]
+    WrongKey,
+    /// The signature does not verify.
+    #[error("the signature does not verify")]
+    InvalidSignature,
+    /// The certificate is malformed, or is not this authority's.
+    #[error("not a valid certificate of this authority")]
+    InvalidCertificate,
+    /// The ciphertext is malformed or was altered.
+    #[error("the ciphertext is malformed or was altered")]
+    InvalidCiphertext,
+    /// The message is longer than the scheme can carry.
+    #[error("the message is too long")]
+    MessageTooLong,
+    /// A suite written outside this crate failed.
+    #[error("{0}")]
+    External(String),
+}

@@ -1,0 +1,1 @@
+//! NIST P-256 as a group, over AWS-LC.

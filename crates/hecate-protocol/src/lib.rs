@@ -1,0 +1,3 @@
+//! The Group Leader protocol for vehicles, without clock, socket or global randomness.
+
+pub mod station;

@@ -1,0 +1,1 @@
+//! Where the vehicles are: traces, their readers and generated traffic.
