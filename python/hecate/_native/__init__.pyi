@@ -1,0 +1,7 @@
+from .bench import *  # noqa: F403
+from .crypto import *  # noqa: F403
+from .jacobian import *  # noqa: F403
+from .simulation import *  # noqa: F403
+from .traffic import *  # noqa: F403
+
+class InputError(ValueError): ...

@@ -1,0 +1,51 @@
+"""Fixtures for outside data, outside programs and the command line."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The path of a file in the folder `shared` beside the checkout; skips without the folder."""
+
+    def find(relative):
+        if not SHARED.is_dir():
+            pytest.skip(f"needs ../shared/{relative}")
+        path = SHARED / relative
+        assert path.exists(), f"../shared has no {relative}"
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """The path of a program; without it the test skips, or fails in CI."""
+
+    def find(name):
+        path = shutil.which(name)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}")
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def hecate_cli():
+    """Runs the command line as a user would."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "hecate", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
