@@ -1,0 +1,154 @@
+//! Which back end runs: the fastest that the processor has, unless one is forced.
+
+use alloc::string::String;
+use core::fmt;
+use core::str::FromStr;
+
+/// An implementation of the arithmetic. All give the same results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Plain 64-bit integers, on any processor.
+    Portable,
+    /// Four lanes, on x86-64 with AVX2 and BMI2.
+    Avx2,
+    /// Eight lanes, on x86-64 with AVX-512 IFMA.
+    Ifma,
+}
+
+/// Why a back end cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackendError {
+    /// No back end has this name.
+    Unknown(String),
+    /// The processor lacks its instructions.
+    Unavailable(Backend),
+}
+
+/// Whether all the features are there: asked at run time, or without `std` at build time.
+macro_rules! has {
+    ($($feature:tt),*) => {{
+        #[cfg(all(target_arch = "x86_64", feature = "std"))]
+        let present = $(std::is_x86_feature_detected!($feature))&&*;
+        #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
+        let present = cfg!(all(target_arch = "x86_64", $(target_feature = $feature),*));
+        present
+    }};
+}
+
+impl Backend {
+    /// Every back end, slowest first.
+    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2, Self::Ifma];
+
+    /// The back end that this thread's arithmetic uses. It is always available.
+    ///
+    /// That is the one given to `run`, or else the one that the environment variable
+    /// `HECATE_BACKEND` names, or else the fastest. A bad name is passed over here; a program
+    /// reports it by calling `from_environment`.
+    #[inline]
+    pub fn active() -> Self {
+        #[cfg(feature = "std")]
+        return forcing::active();
+        #[cfg(not(feature = "std"))]
+        Self::fastest()
+    }
+
+    /// `portable`, `avx2` or `ifma`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+            Self::Ifma => "ifma",
+        }
+    }
+
+    /// Whether this processor can run the back end.
+    pub fn is_available(self) -> bool {
+        match self {
+            Self::Portable => true,
+            Self::Avx2 => has!("avx2", "bmi1", "bmi2"),
+            Self::Ifma => Self::Avx2.is_available() && has!("avx512f", "avx512vl", "avx512ifma"),
+        }
+    }
+
+    fn fastest() -> Self {
+        Self::ALL.iter().copied().rfind(|backend| backend.is_available()).unwrap_or(Self::Portable)
+    }
+}
+
+#[cfg(feature = "std")]
+mod forcing {
+    use std::cell::Cell;
+    use std::sync::LazyLock;
+
+    use super::{Backend, BackendError};
+
+    static DEFAULT: LazyLock<Backend> =
+        LazyLock::new(|| Backend::from_environment().unwrap_or_else(|_| Backend::fastest()));
+
+    thread_local!(static FORCED: Cell<Option<Backend>> = const { Cell::new(None) });
+
+    #[inline]
+    pub(super) fn active() -> Backend {
+        FORCED.get().unwrap_or_else(|| *DEFAULT)
+    }
+
+    impl Backend {
+        /// The back end that `HECATE_BACKEND` names, or the fastest if it is unset or empty.
+        pub fn from_environment() -> Result<Self, BackendError> {
+            match std::env::var_os("HECATE_BACKEND").filter(|name| !name.is_empty()) {
+                Some(name) => name.to_string_lossy().parse::<Self>()?.checked(),
+                None => Ok(Self::fastest()),
+            }
+        }
+
+        /// Runs `work` with this back end active on the calling thread.
+        pub fn run<T>(self, work: impl FnOnce() -> T) -> Result<T, BackendError> {
+            let _restore = Restore(FORCED.replace(Some(self.checked()?)));
+            Ok(work())
+        }
+
+        fn checked(self) -> Result<Self, BackendError> {
+            if self.is_available() { Ok(self) } else { Err(BackendError::Unavailable(self)) }
+        }
+    }
+
+    struct Restore(Option<Backend>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            FORCED.set(self.0);
+        }
+    }
+}
+
+impl FromStr for Backend {
+    type Err = BackendError;
+
+    fn from_str(name: &str) -> Result<Self, BackendError> {
+        let found = Self::ALL.iter().copied().find(|backend| backend.name() == name);
+        found.ok_or_else(|| BackendError::Unknown(name.into()))
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for BackendError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown(name) => {
+                write!(f, "no back end is called {name:?}; choose portable, avx2 or ifma")
+            }
+            Self::Unavailable(backend) => {
+                write!(f, "this processor cannot run the {backend} back end")
+            }
+        }
+    }
+}
+
+impl core::error::Error for BackendError {}

@@ -1,0 +1,5 @@
+//! The back ends, and the one place that chooses among them.
+
+mod choice;
+
+pub use choice::{Backend, BackendError};

@@ -1,0 +1,181 @@
+//! The field of 2^127 - 1, on two 64-bit words.
+
+use core::fmt;
+use core::ops::{Add, Mul, Neg, Sub};
+
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+
+use super::Field;
+
+const P: u128 = (1 << 127) - 1;
+
+/// An integer modulo p = 2^127 - 1.
+///
+/// The stored value is at most p, so zero has two forms. Arithmetic wraps explicitly where the
+/// comments show that it cannot overflow, so that no build branches on a carry.
+#[derive(Clone, Copy, Default)]
+pub struct Fp127(u128);
+
+impl Fp127 {
+    /// `value` modulo p.
+    pub const fn new(value: u128) -> Self {
+        Self::fold(Self::fold(value).0)
+    }
+
+    /// Reduces a value of at most 2p = 2^128 - 2 to at most p.
+    #[inline(always)]
+    const fn fold(value: u128) -> Self {
+        Self((value & P).wrapping_add(value >> 127))
+    }
+
+    /// `low + middle·2^64 + high·2^127`, for a total of at most p^2.
+    #[inline(always)]
+    fn reduce(low: u128, middle: u128, high: u128) -> Self {
+        let middle = middle.wrapping_add(low >> 64);
+        // The total's quotient by 2^127 is below p and its remainder is at most p.
+        let quotient = high.wrapping_add(middle >> 63);
+        let remainder = (middle << 64 | low as u64 as u128) & P;
+        Self::fold(remainder.wrapping_add(quotient))
+    }
+
+    #[inline(always)]
+    fn words(self) -> (u64, u64) {
+        (self.0 as u64, (self.0 >> 64) as u64)
+    }
+
+    #[inline(always)]
+    fn square_times(self, count: u32) -> Self {
+        (0..count).fold(self, |power, _| power.square())
+    }
+
+    /// The power 2^125 - 1, which is (p - 3)/4: the inverse square root of a square.
+    fn pow_p34(self) -> Self {
+        let x2 = self.square() * self;
+        let x4 = x2.square_times(2) * x2;
+        let x5 = x4.square() * self;
+        let x10 = x5.square_times(5) * x5;
+        let x20 = x10.square_times(10) * x10;
+        let x40 = x20.square_times(20) * x20;
+        let x80 = x40.square_times(40) * x40;
+        let x120 = x80.square_times(40) * x40;
+        x120.square_times(5) * x5
+    }
+}
+
+#[inline(always)]
+fn wide(a: u64, b: u64) -> u128 {
+    u128::from(a).wrapping_mul(u128::from(b))
+}
+
+impl Field for Fp127 {
+    const MODULUS: u128 = P;
+    const ZERO: Self = Self(0);
+    const ONE: Self = Self(1);
+
+    #[inline(always)]
+    fn from_u128(value: u128) -> Self {
+        Self::new(value)
+    }
+
+    #[inline(always)]
+    fn to_u128(self) -> u128 {
+        self.0.wrapping_add(self.0.wrapping_add(1) >> 127) & P
+    }
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        let (a0, a1) = self.words();
+        Self::reduce(wide(a0, a0), wide(a0, a1 << 1), wide(a1, a1 << 1))
+    }
+
+    #[inline(always)]
+    fn half(self) -> Self {
+        Self(self.0 >> 1 | (self.0 & 1) << 126)
+    }
+
+    fn invert(self) -> Self {
+        self.pow_p34().square_times(2) * self
+    }
+
+    fn is_square_vartime(self) -> bool {
+        self.sqrt_vartime().is_some()
+    }
+
+    fn sqrt_vartime(self) -> Option<Self> {
+        let root = self.square_times(125);
+        (root.square() == self).then_some(root)
+    }
+}
+
+impl Add for Fp127 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::fold(self.0.wrapping_add(other.0))
+    }
+}
+
+impl Sub for Fp127 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        // A negative difference lies in 2^127 + 1..2^128, so taking off 2^127 + 1 adds p.
+        let difference = self.0.wrapping_sub(other.0);
+        Self((difference & P).wrapping_sub(difference >> 127))
+    }
+}
+
+impl Mul for Fp127 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        // The high words are below 2^63, so the two middle products' sum fits.
+        let ((a0, a1), (b0, b1)) = (self.words(), other.words());
+        Self::reduce(wide(a0, b0), wide(a0, b1).wrapping_add(wide(a1, b0)), wide(a1, b1 << 1))
+    }
+}
+
+impl Neg for Fp127 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(self.0 ^ P)
+    }
+}
+
+impl PartialEq for Fp127 {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.to_u128() == other.to_u128()
+    }
+}
+
+impl Eq for Fp127 {}
+
+impl ConstantTimeEq for Fp127 {
+    #[inline]
+    fn ct_eq(&self, other: &Self) -> Choice {
+        let difference = self.to_u128() ^ other.to_u128();
+        (difference as u64 | (difference >> 64) as u64).ct_eq(&0)
+    }
+}
+
+impl ConditionallySelectable for Fp127 {
+    #[inline(always)]
+    fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
+        let mask = u128::from(choice.unwrap_u8()).wrapping_neg();
+        Self(a.0 ^ (mask & (a.0 ^ b.0)))
+    }
+}
+
+impl zeroize::DefaultIsZeroes for Fp127 {}
+
+impl fmt::Debug for Fp127 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_u128().fmt(f)
+    }
+}
