@@ -1,1 +1,33 @@
-"""Fast hyperelliptic and elliptic cryptography for vehicles, and a lab that measures it."""
+"""Fast hyperelliptic and elliptic cryptography for vehicles, and a lab that measures it.
+
+The public interface is what this module exports. Each name is imported on first use, so that a
+program that only signs does not wait for the plotting libraries.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+if _TYPE_CHECKING:
+    from hecate._errors import InputError as InputError
+    from hecate._errors import RunError as RunError
+
+# Each public name, and the module that defines it.
+_EXPORTS = {
+    "InputError": "_errors",
+    "RunError": "_errors",
+}
+
+__all__ = sorted(_EXPORTS)
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return _import_module("hecate._version").version()
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'hecate' has no attribute {name!r}")
+        value = globals()[name] = getattr(_import_module(f"hecate.{_EXPORTS[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,6 @@
+"""`python -m hecate`."""
+
+from hecate.cli import main
+
+if __name__ == "__main__":
+    main()

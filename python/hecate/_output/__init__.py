@@ -1,0 +1,1 @@
+"""How results reach the user: folders, tables, plots and pages."""

@@ -1,0 +1,11 @@
+"""The installed version."""
+
+from importlib import metadata
+
+
+def version() -> str:
+    """The distribution's version, or `unreleased` in a checkout that is not installed."""
+    try:
+        return metadata.version("hecate-v2x")
+    except metadata.PackageNotFoundError:
+        return "unreleased"

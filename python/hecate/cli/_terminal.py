@@ -1,0 +1,95 @@
+"""What every command shares: results on standard output, all else on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from hecate._output.files import to_json
+from hecate._output.tables import Table
+
+# Markup is off, so that a file named `[red].xml` prints as it is.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output."
+)
+force_option = click.option("--force", is_flag=True, help="Replace earlier results in --out.")
+
+
+def out_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`--out DIR`, passed as `folder`; `default` is only for the help."""
+    return click.option(
+        "--out",
+        "folder",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help=f"Where to write. Default: {default}, numbered if that is taken.",
+    )
+
+
+def split_list(text: str) -> list[str]:
+    """The items of an option such as `--suites ecc,hecc2`."""
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def print_json(value: object) -> None:
+    """Prints a command's one JSON document."""
+    sys.stdout.write(to_json(value))
+
+
+def print_table(table: Table) -> None:
+    """Prints a table with its title and note. Cells wrap, and are never cut."""
+    grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, header_style="bold")
+    for column, numeric in zip(table.columns, table.numeric(), strict=True):
+        grid.add_column(Text(column), justify="right" if numeric else "left", overflow="fold")
+    for index, row in enumerate(table.formatted()):
+        styles = ["bold green" if (index, at) in table.best else "" for at in range(len(row))]
+        grid.add_row(*map(Text, row, styles))
+    if table.title:
+        out.print(Text(table.title, "bold"))
+    # In a pipe or a log, a row stays on one line.
+    (out if out.is_terminal else Console(width=1000, highlight=False)).print(grid)
+    if table.note:
+        say(table.note, "dim")
+
+
+def print_facts(facts: Mapping[str, str]) -> None:
+    """Prints names and values in two aligned columns."""
+    width = max(map(len, facts), default=0)
+    for name, value in facts.items():
+        out.print(Text.assemble((name.ljust(width + 2), "bold"), value), soft_wrap=True)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """Prints part of the result, as text."""
+    out.print(Text(text, style), soft_wrap=not out.is_terminal)
+
+
+def note(text: str) -> None:
+    """Tells the user what is going on."""
+    err.print(Text(text, "dim"), soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    """Tells the user of something that may make the result mislead."""
+    err.print(Text.assemble(("warning: ", "bold yellow"), text), soft_wrap=True)
+
+
+@contextmanager
+def working(text: str) -> Iterator[None]:
+    """Shows a spinner (one line, in a log), and keeps stray prints off standard output."""
+    with redirect_stdout(sys.stderr):
+        if err.is_terminal:
+            with err.status(Text(text)):
+                yield
+        else:
+            note(text)
+            yield
