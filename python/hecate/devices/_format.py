@@ -1,0 +1,164 @@
+"""Checks a device profile, and composes the operations that it leaves out."""
+
+import difflib
+from collections.abc import Collection, Mapping
+from typing import Any, TypedDict
+
+from .._native import InputError
+
+Profile = dict[str, Any]
+
+FORMAT = 1
+BASES = ("measured", "modelled", "quoted")
+
+_TEXTS = ("description", "power_source")
+_KEYS = ("format", "name", *_TEXTS, "power_w", "power_basis", "clock_mhz", "suites", "groups")
+_MAX_US = 1e10
+
+# Beside a scalar multiplication these are small, so a profile may leave them out.
+_MINOR = ("load_key", "point_add", "hash", "aead")
+
+# How a suite over a group builds each operation. A recipe uses only what stands above it.
+_RECIPES: dict[str, dict[str, int]] = {
+    "base_mul": {"scalar_mul": 1},
+    "agree": {"scalar_mul": 1, "hash": 1},
+    "keygen": {"base_mul": 1},
+    "sign": {"base_mul": 1, "hash": 2},
+    "verify": {"base_mul": 1, "scalar_mul": 1, "point_add": 1, "hash": 1},
+    "encrypt": {"keygen": 1, "agree": 1},
+    "decrypt": {"load_key": 1, "agree": 1},
+    "cert_generate": {"base_mul": 1, "point_add": 1, "hash": 1},
+    "cert_extract": {"load_key": 1, "scalar_mul": 1, "point_add": 1, "hash": 1},
+    "cert_receive": {"cert_extract": 1, "base_mul": 1},
+}
+_STEPS = ("base_mul", "agree", "point_add")
+
+# What the simulator charges, but for `kem_keygen` and `load_kem_key`, which have defaults there.
+CHARGED = tuple(name for name in (*_RECIPES, *_MINOR) if name not in _STEPS)
+
+
+class Cost(TypedDict):
+    """The time of one operation."""
+
+    us: float
+    basis: str
+    source: str
+
+
+def complete(table: Mapping[str, Any], origin: str) -> Profile:
+    """The profile with every cost spelled out. `origin` names it in errors."""
+    try:
+        return _complete(table)
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+
+
+def compose(counts: Mapping[str, float], costs: Mapping[str, Cost]) -> Cost:
+    """The modelled cost of an operation that is made of others."""
+    terms = (name if count == 1 else f"{count:g} {name}" for name, count in counts.items())
+    us = sum(count * costs[name]["us"] for name, count in counts.items())
+    return {"us": float(us), "basis": "modelled", "source": " + ".join(terms) or "no work"}
+
+
+def check_keys(table: object, known: Collection[str], where: str) -> None:
+    """Refuses anything but a table of known keys."""
+    for key in as_table(table, where):
+        if key not in known:
+            nearest = difflib.get_close_matches(key, known, n=1)
+            hint = f"did you mean {nearest[0]!r}?" if nearest else f"it takes {', '.join(known)}"
+            raise InputError(f"unknown key {key!r} in {where}; {hint}")
+
+
+def as_table(value: object, where: str) -> Mapping[str, Any]:
+    """The value, if it is a table."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"{where} must be a table, not {value!r}")
+    return value
+
+
+def as_number(value: object, where: str, low: float, high: float) -> float:
+    """The value, if it is a number within bounds."""
+    if value is None:
+        raise InputError(f"{where} is missing")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise InputError(f"{where} must be a number from {low:g} to {high:g}, not {value!r}")
+    return float(value)
+
+
+def as_text(value: object, where: str) -> str:
+    """The value, if it is text."""
+    if not isinstance(value, str):
+        raise InputError(f"{where} is missing" if value is None else f"{where} must be text")
+    return value
+
+
+def _complete(table: Mapping[str, Any]) -> Profile:
+    if "format" not in table:
+        raise InputError(f"not a device profile: it lacks `format = {FORMAT}`")
+    if table["format"] != FORMAT:
+        raise InputError(f"format {table['format']!r} is unknown; this Hecate reads {FORMAT}")
+    check_keys(table, _KEYS, "the profile")
+    profile: Profile = {
+        "format": FORMAT,
+        "name": as_text(table.get("name"), "name"),
+        **{key: as_text(table.get(key, ""), key) for key in _TEXTS},
+        "power_w": as_number(table.get("power_w"), "power_w", 0, 1e4),
+        "power_basis": _basis(table.get("power_basis"), "power_basis"),
+    }
+    if "clock_mhz" in table:
+        profile["clock_mhz"] = as_number(table["clock_mhz"], "clock_mhz", 1e-3, 1e5)
+    for section in ("suites", "groups"):
+        profile[section] = {
+            name: _costs(costs, f"{section}.{name}", profile.get("clock_mhz"))
+            for name, costs in as_table(table.get(section, {}), section).items()
+        }
+    if not profile["suites"] and not profile["groups"]:
+        raise InputError("it has no costs: add a table such as [suites.hecc2]")
+    free = profile["suites"].setdefault("none", {})
+    for operation in CHARGED:
+        free.setdefault(operation, compose({}, {}))
+    for name, costs in profile["suites"].items():
+        _fill(costs, f"suites.{name}")
+    return profile
+
+
+def _costs(table: object, where: str, clock_mhz: float | None) -> dict[str, Cost]:
+    entries = dict(as_table(table, where))
+    defaults = {"basis": entries.pop("basis", None), "source": entries.pop("source", "")}
+    costs: dict[str, Cost] = {}
+    for operation, value in entries.items():
+        key = f"{where}.{operation}"
+        entry = defaults | (dict(value) if isinstance(value, Mapping) else {"us": value})
+        check_keys(entry, ("us", "cycles", "basis", "source"), key)
+        if "cycles" not in entry:
+            us = as_number(entry.get("us"), key, 0, _MAX_US)
+        elif "us" in entry:
+            raise InputError(f"{key} gives both `us` and `cycles`")
+        elif clock_mhz is None:
+            raise InputError(f"{key} is in cycles, so the profile needs clock_mhz")
+        else:
+            us = as_number(entry["cycles"], f"{key}.cycles", 0, _MAX_US * clock_mhz) / clock_mhz
+        costs[operation] = {
+            "us": us,
+            "basis": _basis(entry["basis"], f"the basis of {key}"),
+            "source": as_text(entry["source"], f"the source of {key}"),
+        }
+    return costs
+
+
+def _fill(costs: dict[str, Cost], where: str) -> None:
+    absent: Cost = {"us": 0.0, "basis": "modelled", "source": "not in the profile: counted as free"}
+    known = dict.fromkeys(_MINOR, absent) | costs
+    for operation, counts in _RECIPES.items():
+        if operation not in known and known.keys() >= counts.keys():
+            known[operation] = compose(counts, known)
+    for operation in CHARGED:
+        if operation not in known:
+            raise InputError(f"{where} needs `{operation}`, or `scalar_mul` to model it from")
+        costs[operation] = known[operation].copy()
+
+
+def _basis(value: object, where: str) -> str:
+    if as_text(value, where) not in BASES:
+        raise InputError(f"{where} must be one of {', '.join(BASES)}, not {value!r}")
+    return str(value)
