@@ -1,0 +1,242 @@
+//! The keys of a scenario that the protocol reads.
+
+use serde::{Deserialize, Serialize};
+
+use crate::station::{Nanos, SECOND};
+
+/// How the stations behave. All stations of a deployment share one.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Which protocol runs. `routis` keeps its published timers and reads only `leaders`.
+    pub protocol: Protocol,
+    /// Whether roadside units appoint leaders.
+    pub leaders: bool,
+    /// Beacons that a vehicle sends in a second; 0 for none.
+    pub beacon_hz: f64,
+    /// Reports that a vehicle with a session makes in a second.
+    pub report_hz: f64,
+    /// Announcements that a roadside unit sends in a second.
+    pub announce_hz: f64,
+    /// How far a message's time may lie from the receiver's clock.
+    pub clock_tolerance_s: f64,
+    /// How long a session's keys last before a new handshake replaces them.
+    pub session_s: f64,
+    /// The largest frame above the link layer. Longer messages are fragmented.
+    pub frame_bytes: usize,
+    /// The format of beacons.
+    pub envelope: BeaconFormat,
+    /// Leaders and their groups.
+    pub groups: GroupSettings,
+    /// Vehicles' certificates, and when they change.
+    pub pseudonyms: PseudonymSettings,
+    /// What is done about vehicles that lie.
+    pub misbehaviour: MisbehaviourSettings,
+}
+
+/// The protocols.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Protocol {
+    /// The Group Leader protocol without the published one's flaws.
+    Secure,
+    /// The protocol as Routis et al. ran it. Weak: for reproduction only.
+    Routis,
+}
+
+/// The formats of a beacon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub enum BeaconFormat {
+    /// The protocol's own.
+    #[serde(rename = "hecate")]
+    Hecate,
+    /// IEEE 1609.2 signed data, from an [`Envelope`](crate::envelope::Envelope).
+    #[serde(rename = "ieee1609.2")]
+    Ieee1609Dot2,
+}
+
+/// Leaders and their groups.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GroupSettings {
+    /// How near to a leader a vehicle must be to join it.
+    pub radius_m: f64,
+    /// How far from its roadside unit a leader may act.
+    pub area_m: f64,
+    /// The fewest vehicles around a candidate that are worth a leader.
+    pub min_members: usize,
+    /// The most members of one group.
+    pub max_members: usize,
+    /// How long an appointment lasts.
+    pub term_s: f64,
+    /// The share of the signatures in an aggregate that the roadside unit checks.
+    pub check_share: f64,
+}
+
+/// Vehicles' certificates, and when they change.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PseudonymSettings {
+    /// When a vehicle changes its pseudonym.
+    pub strategy: Strategy,
+    /// The time between changes; for `mix-zone`, the least such time.
+    pub period_s: f64,
+    /// For `distance`: the way between changes.
+    pub distance_m: f64,
+    /// The mean silence around a change; for `mix-zone`, half the longest.
+    pub silence_s: f64,
+    /// For `mix-zone`, a zone's radius; for `cooperative`, how near a neighbour must be.
+    pub radius_m: f64,
+    /// For `cooperative`: how many neighbours make a change worth its silence.
+    pub neighbours: usize,
+    /// How long a batch of certificates lasts.
+    pub lifetime_s: u32,
+    /// Certificates in a batch. More allow more changes without reuse, and more Sybil identities.
+    pub valid_at_once: u32,
+}
+
+/// When a vehicle changes its pseudonym.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Never: it has one long-lived certificate.
+    None,
+    /// After a time.
+    Periodic,
+    /// After a distance.
+    Distance,
+    /// After a time, with a silent period between the two pseudonyms.
+    Silent,
+    /// While it crosses the zone around a roadside unit, in silence.
+    MixZone,
+    /// At the same instant as its neighbours, with a silent period.
+    Cooperative,
+}
+
+/// What is done about vehicles that lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MisbehaviourSettings {
+    /// Whether a beacon must agree with its sender's previous one.
+    pub plausibility: bool,
+    /// Whether members wait for the roadside unit's receipt, and send again without one.
+    pub receipts: bool,
+    /// Proven lies that revoke a vehicle; 0 for never.
+    pub strikes: usize,
+    /// Different vehicles whose complaints of lost reports revoke a leader; 0 for never.
+    pub complaints: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            protocol: Protocol::Secure,
+            leaders: true,
+            beacon_hz: 1.0,
+            report_hz: 0.5,
+            announce_hz: 2.0,
+            clock_tolerance_s: 2.0,
+            session_s: 120.0,
+            frame_bytes: 1400,
+            envelope: BeaconFormat::Hecate,
+            groups: GroupSettings::default(),
+            pseudonyms: PseudonymSettings::default(),
+            misbehaviour: MisbehaviourSettings::default(),
+        }
+    }
+}
+
+impl Default for GroupSettings {
+    fn default() -> Self {
+        Self {
+            radius_m: 100.0,
+            area_m: 200.0,
+            min_members: 3,
+            max_members: 32,
+            term_s: 60.0,
+            check_share: 0.25,
+        }
+    }
+}
+
+impl Default for PseudonymSettings {
+    fn default() -> Self {
+        Self {
+            strategy: Strategy::None,
+            period_s: 60.0,
+            distance_m: 500.0,
+            silence_s: 8.0,
+            radius_m: 60.0,
+            neighbours: 1,
+            lifetime_s: 300,
+            valid_at_once: 8,
+        }
+    }
+}
+
+impl Default for MisbehaviourSettings {
+    fn default() -> Self {
+        Self { plausibility: true, receipts: true, strikes: 3, complaints: 3 }
+    }
+}
+
+impl Settings {
+    /// Names the first value that is out of range.
+    pub fn validate(&self) -> Result<(), String> {
+        let Self { groups, pseudonyms, misbehaviour, .. } = self;
+        if self.beacon_hz != 0.0 {
+            within("beacon_hz, unless 0,", self.beacon_hz, 0.01, 10.0)?;
+        }
+        within("report_hz", self.report_hz, 0.01, 10.0)?;
+        within("announce_hz", self.announce_hz, 0.1, 10.0)?;
+        within("clock_tolerance_s", self.clock_tolerance_s, 0.001, 600.0)?;
+        within("session_s", self.session_s, 10.0, 86_400.0)?;
+        within("frame_bytes", self.frame_bytes as f64, 100.0, 2296.0)?;
+        within("groups.radius_m", groups.radius_m, 1.0, 10_000.0)?;
+        within("groups.area_m", groups.area_m, 1.0, 10_000.0)?;
+        within("groups.max_members", groups.max_members as f64, 1.0, 250.0)?;
+        within("groups.min_members", groups.min_members as f64, 1.0, groups.max_members as f64)?;
+        within("groups.term_s", groups.term_s, 5.0, 3_600.0)?;
+        within("groups.check_share", groups.check_share, 0.0, 1.0)?;
+        within("pseudonyms.period_s", pseudonyms.period_s, 1.0, 86_400.0)?;
+        within("pseudonyms.distance_m", pseudonyms.distance_m, 10.0, 1e6)?;
+        within("pseudonyms.silence_s", pseudonyms.silence_s, 0.0, 600.0)?;
+        within("pseudonyms.radius_m", pseudonyms.radius_m, 1.0, 10_000.0)?;
+        within("pseudonyms.neighbours", pseudonyms.neighbours as f64, 0.0, 1_000.0)?;
+        within("pseudonyms.lifetime_s", pseudonyms.lifetime_s.into(), 30.0, 604_800.0)?;
+        within("pseudonyms.valid_at_once", pseudonyms.valid_at_once.into(), 1.0, 100.0)?;
+        within("misbehaviour.strikes", misbehaviour.strikes as f64, 0.0, 100.0)?;
+        within("misbehaviour.complaints", misbehaviour.complaints as f64, 0.0, 100.0)?;
+
+        let changes = pseudonyms.strategy != Strategy::None;
+        let enveloped = self.envelope != BeaconFormat::Hecate;
+        if self.protocol == Protocol::Routis && (changes || enveloped) {
+            return Err("protocol \"routis\" has no pseudonyms and no beacons: \
+                        leave pseudonyms.strategy and envelope unset"
+                .into());
+        }
+        if changes && enveloped {
+            return Err("envelope \"ieee1609.2\" needs pseudonyms.strategy = \"none\"".into());
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn within(key: &str, value: f64, low: f64, high: f64) -> Result<(), String> {
+    if (low..=high).contains(&value) {
+        return Ok(());
+    }
+    Err(format!("{key} must be between {low} and {high}, not {value}"))
+}
+
+/// A validated setting in seconds, as a span.
+pub(crate) fn nanos(seconds: f64) -> Nanos {
+    (seconds * SECOND as f64) as Nanos
+}
