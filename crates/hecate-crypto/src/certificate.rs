@@ -2,8 +2,7 @@
 
 use alloc::vec::Vec;
 
-use sha2::{Digest, Sha256};
-
+use crate::hash::{self, label};
 use crate::{Error, PublicKey};
 
 const VERSION: u8 = 1;
@@ -39,7 +38,7 @@ impl Claims {
 
     /// The short name of an authority's key.
     pub fn issuer_id(authority: &PublicKey) -> [u8; 8] {
-        short_hash(b"hecate/v1/issuer-id", authority.as_bytes())
+        short_hash(label::ISSUER_ID, authority.as_bytes())
     }
 
     /// Whether the certificate is valid at this Unix time.
@@ -114,11 +113,11 @@ impl Certificate {
 
     /// The eight bytes that stand for the certificate on the air.
     pub fn digest(&self) -> [u8; 8] {
-        short_hash(b"hecate/v1/certificate-digest", &self.bytes)
+        short_hash(label::CERTIFICATE_DIGEST, &self.bytes)
     }
 }
 
 fn short_hash(label: &[u8], data: &[u8]) -> [u8; 8] {
-    let hash = Sha256::new().chain_update(label).chain_update(data).finalize();
+    let hash = hash::digest(label, &[data]);
     core::array::from_fn(|i| hash[i])
 }

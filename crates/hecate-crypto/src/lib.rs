@@ -5,10 +5,23 @@
 extern crate alloc;
 
 mod certificate;
+mod group;
+mod groups;
+mod hash;
 mod keys;
+#[cfg(feature = "std")]
+mod random;
+mod schemes;
 mod suite;
+mod suites;
+mod symmetric;
 
 pub use certificate::{Certificate, Claims, Role};
+pub use group::{Equation, Group};
 pub use keys::{PublicKey, SecretKey, SharedSecret};
 pub use rand_core::CryptoRng;
-pub use suite::{Error, Issued, Suite, SuiteInfo};
+#[cfg(feature = "std")]
+pub use random::OsRng;
+pub use schemes::elgamal::{EncodedMessage, PlainElGamal};
+pub use suite::{Error, Issued, SharedSuite, Signed, Suite, SuiteInfo};
+pub use suites::{About, SUITE_NAMES, schnorr_suite, suite};

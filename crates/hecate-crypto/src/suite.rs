@@ -1,9 +1,17 @@
 //! What a protocol may ask of its cryptography. Nothing here speaks of groups.
 
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::{Certificate, Claims, CryptoRng, PublicKey, SecretKey, SharedSecret};
+use zeroize::Zeroizing;
+
+use crate::{
+    Certificate, Claims, CryptoRng, PlainElGamal, PublicKey, SUITE_NAMES, SecretKey, SharedSecret,
+};
+
+/// A suite that threads can share, as [`suite`](crate::suite()) gives it.
+pub type SharedSuite = Arc<dyn Suite + Send + Sync>;
 
 /// Signatures, key encapsulation, certificates and authenticated encryption that belong together.
 ///
@@ -92,6 +100,69 @@ pub trait Suite {
         associated: &[u8],
         ciphertext: &[u8],
     ) -> Result<Vec<u8>, Error>;
+
+    /// A secret key's encoding, for storage.
+    fn export_secret_key(&self, _key: &SecretKey) -> Result<Zeroizing<Vec<u8>>, Error> {
+        Err(Error::Unsupported)
+    }
+
+    /// Parses what [`Suite::export_secret_key`] gave.
+    fn load_secret_key(&self, _bytes: &[u8]) -> Result<SecretKey, Error> {
+        Err(Error::Unsupported)
+    }
+
+    /// What [`Suite::verify`] says of each signature, in order, and often sooner.
+    fn verify_batch(&self, batch: &[Signed<'_>]) -> Vec<Result<(), Error>> {
+        batch.iter().map(|one| self.verify(one.key, one.message, one.signature)).collect()
+    }
+
+    /// An equal key that may spend memory to verify faster. Worth it for a key seen often.
+    fn precompute(&self, key: &PublicKey) -> Result<PublicKey, Error> {
+        Ok(key.clone())
+    }
+
+    /// Diffie-Hellman between two encapsulation keys, hashed. Only suites over a group have it.
+    ///
+    /// The result is not bound to the keys: pass it and them to [`Suite::derive`].
+    fn agree(&self, _key: &SecretKey, _peer: &PublicKey) -> Result<SharedSecret, Error> {
+        Err(Error::Unsupported)
+    }
+
+    /// Encrypts to an encapsulation key: an encapsulation, then the message sealed under its
+    /// secret. Over a group this is hashed ElGamal. The message must be shorter than 16 MiB.
+    fn encrypt(
+        &self,
+        key: &PublicKey,
+        message: &[u8],
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Vec<u8>, Error> {
+        let (secret, mut ciphertext) = self.encapsulate(key, rng)?;
+        ciphertext.extend(self.seal(&secret, 0, &[], message)?);
+        Ok(ciphertext)
+    }
+
+    /// Checks and decrypts what [`Suite::encrypt`] made.
+    fn decrypt(&self, key: &SecretKey, ciphertext: &[u8]) -> Result<Vec<u8>, Error> {
+        let parts = ciphertext.split_at_checked(self.info().encapsulation_bytes);
+        let (encapsulation, sealed) = parts.ok_or(Error::InvalidCiphertext)?;
+        self.open(&self.decapsulate(key, encapsulation)?, 0, &[], sealed)
+    }
+
+    /// The papers' malleable encryption, if the suite has it.
+    fn plain_elgamal(&self) -> Option<&dyn PlainElGamal> {
+        None
+    }
+}
+
+/// One entry of a batch to verify.
+#[derive(Clone, Copy, Debug)]
+pub struct Signed<'a> {
+    /// The signer's key.
+    pub key: &'a PublicKey,
+    /// What was signed.
+    pub message: &'a [u8],
+    /// The signature.
+    pub signature: &'a [u8],
 }
 
 /// A suite's name, strength and sizes. Every size is fixed and in bytes.
@@ -154,6 +225,15 @@ pub enum Error {
     /// The message is longer than the scheme can carry.
     #[error("the message is too long")]
     MessageTooLong,
+    /// The suite does not have this operation.
+    #[error("the suite does not have this operation")]
+    Unsupported,
+    /// The generator keeps giving values that cannot be used, such as zeros.
+    #[error("the generator of randomness is stuck")]
+    Randomness,
+    /// No suite has this name.
+    #[error("no suite is called {0:?}; choose from {names}", names = SUITE_NAMES.join(", "))]
+    UnknownSuite(String),
     /// A suite written outside this crate failed.
     #[error("{0}")]
     External(String),

@@ -1,0 +1,41 @@
+//! The schemes, each written once over a [`Group`]. `docs/formats.md` specifies them.
+
+pub(crate) mod ecqv;
+pub(crate) mod elgamal;
+pub(crate) mod kem;
+mod keys;
+mod nonce;
+pub(crate) mod schnorr;
+
+use alloc::vec::Vec;
+
+pub(crate) use keys::{Marked, Public, Secret, public_element};
+pub(crate) use nonce::{hedged, random_scalar, scalar_to_bytes};
+
+use crate::{CryptoRng, Error, Group};
+
+/// A way to sign with a group's keys.
+pub(crate) trait Signatures<G: Group>: Send + Sync + 'static {
+    fn signature_bytes(&self, group: &G) -> usize;
+
+    fn sign(
+        &self,
+        group: &G,
+        key: &Secret<'_, G>,
+        message: &[u8],
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Vec<u8>, Error>;
+
+    fn verify(&self, group: &G, signed: &Parsed<'_, G>) -> bool;
+
+    fn verify_batch(&self, group: &G, batch: &[Parsed<'_, G>]) -> Vec<bool> {
+        batch.iter().map(|signed| self.verify(group, signed)).collect()
+    }
+}
+
+/// A signed message whose key is known to be the group's.
+pub(crate) struct Parsed<'a, G: Group> {
+    pub(crate) key: Public<'a, G>,
+    pub(crate) message: &'a [u8],
+    pub(crate) signature: &'a [u8],
+}

@@ -1,0 +1,75 @@
+//! Schnorr signatures in the short form (e, s): e = H(A, R, message) and s = r − e·a.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use hecate_curves::secret::declassify_in_place;
+use zeroize::Zeroizing;
+
+use super::{Parsed, Secret, Signatures, hedged};
+use crate::hash::{self, label};
+use crate::{CryptoRng, Equation, Error, Group};
+
+/// Schnorr signatures whose challenge has this many bytes, at most 32.
+pub(crate) struct Schnorr<const CHALLENGE: usize>;
+
+impl<const CHALLENGE: usize> Schnorr<CHALLENGE> {
+    fn challenge(key: &[u8], commitment: &[u8], message: &[u8]) -> [u8; CHALLENGE] {
+        let hash = hash::digest(label::CHALLENGE, &[key, commitment, message]);
+        core::array::from_fn(|i| hash[i])
+    }
+
+    fn equation<'a, G: Group>(group: &G, signed: &Parsed<'a, G>) -> Option<Equation<'a, G>> {
+        let (e, s) = signed.signature.split_first_chunk::<CHALLENGE>()?;
+        let (key, table) = (signed.key.element, signed.key.table);
+        Some(Equation { s: group.decode_scalar(s)?, e: group.reduce(e), key, table })
+    }
+
+    fn holds<G: Group>(signed: &Parsed<'_, G>, commitment: &G::Bytes) -> bool {
+        let e = Self::challenge(signed.key.bytes, commitment.as_ref(), signed.message);
+        signed.signature.starts_with(&e)
+    }
+}
+
+impl<G: Group, const CHALLENGE: usize> Signatures<G> for Schnorr<CHALLENGE> {
+    fn signature_bytes(&self, group: &G) -> usize {
+        CHALLENGE + group.scalar_bytes()
+    }
+
+    fn sign(
+        &self,
+        group: &G,
+        key: &Secret<'_, G>,
+        message: &[u8],
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Vec<u8>, Error> {
+        // Were the two lengths of challenge ever to share a nonce, they would reveal the key.
+        let purpose = if CHALLENGE == 16 { label::NONCE } else { label::FULL_NONCE };
+        let r = hedged(group, purpose, key.scalar, message, rng);
+        let e = Self::challenge(key.public.bytes, group.commit(&r).as_ref(), message);
+        let product = Zeroizing::new(group.scalar_mul(&group.reduce(&e), key.scalar));
+        let mut signature = vec![0; self.signature_bytes(group)];
+        signature[..CHALLENGE].copy_from_slice(&e);
+        group.encode_scalar(&group.scalar_sub(&r, &product), &mut signature[CHALLENGE..]);
+        declassify_in_place(signature.as_mut_slice(), "a signature is sent");
+        Ok(signature)
+    }
+
+    fn verify(&self, group: &G, signed: &Parsed<'_, G>) -> bool {
+        Self::equation(group, signed)
+            .is_some_and(|equation| Self::holds(signed, &group.recommit_vartime(&equation)))
+    }
+
+    /// Each signature is checked on its own, so a bad one costs the others nothing. The saving is
+    /// the group's: independent equations in vector lanes, and shared inversions.
+    fn verify_batch(&self, group: &G, batch: &[Parsed<'_, G>]) -> Vec<bool> {
+        let well_formed = |(i, signed)| Some((i, Self::equation(group, signed)?));
+        let (places, equations): (Vec<usize>, Vec<_>) =
+            batch.iter().enumerate().filter_map(well_formed).unzip();
+        let mut verdicts = vec![false; batch.len()];
+        for (i, commitment) in places.into_iter().zip(group.recommit_batch_vartime(&equations)) {
+            verdicts[i] = Self::holds(&batch[i], &commitment);
+        }
+        verdicts
+    }
+}

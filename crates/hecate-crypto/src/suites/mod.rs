@@ -1,0 +1,33 @@
+//! The suites, by name.
+
+mod none;
+mod over_group;
+
+pub use over_group::{About, schnorr_suite};
+
+use crate::{Error, SharedSuite, groups};
+
+type Entry = (&'static str, fn() -> SharedSuite);
+
+#[rustfmt::skip]
+const SUITES: &[Entry] = &[
+    ("ristretto255", groups::ristretto::suite),
+    ("none", none::suite),
+];
+
+/// The name of every suite in this build. [`SuiteInfo::weak`](crate::SuiteInfo) marks those that
+/// must not protect anything.
+pub const SUITE_NAMES: &[&str] = &{
+    let (mut names, mut i) = ([""; SUITES.len()], 0);
+    while i < names.len() {
+        names[i] = SUITES[i].0;
+        i += 1;
+    }
+    names
+};
+
+/// The suite with this name. Keys pass freely between the results of two calls with one name.
+pub fn suite(name: &str) -> Result<SharedSuite, Error> {
+    let entry = SUITES.iter().find(|(known, _)| *known == name);
+    entry.map(|(_, make)| make()).ok_or_else(|| Error::UnknownSuite(name.into()))
+}
