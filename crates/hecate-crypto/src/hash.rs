@@ -12,6 +12,8 @@ pub(crate) mod label {
     pub(crate) const AGREE: &[u8] = b"hecate/v1/agree";
     pub(crate) const CERTIFICATE_DIGEST: &[u8] = b"hecate/v1/certificate-digest";
     pub(crate) const DERIVE: &[u8] = b"hecate/v1/derive";
+    #[cfg(feature = "p256")]
+    pub(crate) const ECDSA_NONCE: &[u8] = b"hecate/v1/ecdsa-nonce";
     pub(crate) const ECQV: &[u8] = b"hecate/v1/ecqv";
     pub(crate) const ISSUER_ID: &[u8] = b"hecate/v1/issuer-id";
     pub(crate) const ISSUE_NONCE: &[u8] = b"hecate/v1/issue-nonce";

@@ -1,3 +1,5 @@
 //! Each group behind the [`Group`](crate::Group) trait, with the suite that it makes.
 
+#[cfg(feature = "p256")]
+pub(crate) mod p256;
 pub(crate) mod ristretto;

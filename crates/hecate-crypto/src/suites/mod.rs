@@ -3,6 +3,7 @@
 mod none;
 mod over_group;
 
+pub(crate) use over_group::over;
 pub use over_group::{About, schnorr_suite};
 
 use crate::{Error, SharedSuite, groups};
@@ -11,6 +12,8 @@ type Entry = (&'static str, fn() -> SharedSuite);
 
 #[rustfmt::skip]
 const SUITES: &[Entry] = &[
+    #[cfg(feature = "p256")]
+    ("ecc", groups::p256::suite),
     ("ristretto255", groups::ristretto::suite),
     ("none", none::suite),
 ];
