@@ -9,6 +9,8 @@ extern crate alloc;
 
 mod backend;
 pub mod field;
+#[allow(dead_code, unused_imports)]
+mod mumford;
 pub mod scalar;
 pub mod secret;
 

@@ -63,6 +63,17 @@ pub trait Field:
         self * Self::from_u128(Self::MODULUS / 2 + 1)
     }
 
+    /// `self + Σ plus − Σ minus`, for at most three products in all. A field may reduce once.
+    #[inline(always)]
+    fn sum_of_products<const P: usize, const M: usize>(
+        self,
+        plus: [(Self, Self); P],
+        minus: [(Self, Self); M],
+    ) -> Self {
+        let sum = plus.into_iter().fold(self, |sum, (a, b)| sum + a * b);
+        minus.into_iter().fold(sum, |sum, (a, b)| sum - a * b)
+    }
+
     /// Whether the element is zero.
     #[inline(always)]
     fn is_zero(self) -> Choice {
