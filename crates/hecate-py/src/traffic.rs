@@ -1,7 +1,100 @@
 //! Traces.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hecate_sim::mobility::{self, Cursor, Demand, Format, Road, Trace, TraceError};
 use pyo3::prelude::*;
 
-pub(crate) fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use crate::InputError;
+
+/// The movements of some vehicles, in metres and in seconds from the first appearance.
+#[pyclass(name = "Trace", module = "hecate._native", frozen)]
+pub(crate) struct PyTrace {
+    pub(crate) inner: Arc<Trace>,
+}
+
+#[pymethods]
+impl PyTrace {
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        let mut signals = Ok(());
+        let trace = py.detach(|| {
+            Trace::read_while(path, || {
+                signals = Python::attach(|py| py.check_signals());
+                signals.is_ok()
+            })
+        });
+        signals.and_then(|()| wrap(trace))
+    }
+
+    #[staticmethod]
+    fn make(
+        py: Python<'_>,
+        layout: &str,
+        vehicles: Option<usize>,
+        density: Option<f64>,
+        duration_s: f64,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let vehicles = vehicles.unwrap_or(Demand::default().vehicles);
+        let make = if layout == "highway" { mobility::highway } else { mobility::grid };
+        wrap(py.detach(|| make(&Demand { vehicles, density, duration_s, seed })))
+    }
+
+    fn facts_json(&self) -> String {
+        serde_json::json!(self.inner.facts()).to_string()
+    }
+
+    fn ids(&self) -> Vec<&str> {
+        self.inner.vehicles().iter().map(|vehicle| vehicle.id()).collect()
+    }
+
+    fn positions(&self, t: f64) -> Vec<Option<(f64, f64)>> {
+        let vehicles = self.inner.vehicles().iter();
+        let present = vehicles.map(|vehicle| vehicle.is_present(t).then_some(vehicle));
+        let motions = present.map(|vehicle| Some(vehicle?.motion_at(t, &mut Cursor::default())));
+        motions.map(|motion| motion.map(|motion| (motion.x, motion.y))).collect()
+    }
+
+    fn roads(&self) -> Vec<Road> {
+        self.inner.roads().to_vec()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.inner.warnings().to_vec()
+    }
+
+    fn origin(&self) -> Option<&str> {
+        self.inner.origin()
+    }
+}
+
+fn wrap(trace: Result<Trace, TraceError>) -> PyResult<PyTrace> {
+    Ok(PyTrace { inner: Arc::new(trace.map_err(input_error)?) })
+}
+
+fn input_error(error: TraceError) -> PyErr {
+    InputError::new_err(error.to_string())
+}
+
+#[pyfunction]
+fn traffic_format(path: PathBuf) -> PyResult<Option<&'static str>> {
+    Ok(match mobility::identify(path).map_err(input_error)? {
+        Some(Format::Ns2) => Some("ns2"),
+        Some(Format::Fcd) => Some("fcd"),
+        Some(Format::SumoConfiguration) => Some("sumo"),
+        Some(Format::SumoNetwork) => Some("network"),
+        Some(Format::Osm) => Some("osm"),
+        Some(Format::OsmPbf) => Some("pbf"),
+        _ => None,
+    })
+}
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyTrace>()?;
+    module.add("MAX_VEHICLES", mobility::MAX_VEHICLES)?;
+    module.add("MAX_DURATION_S", mobility::MAX_DURATION_S)?;
+    module.add("MAX_SAMPLES", mobility::MAX_SAMPLES)?;
+    module.add_function(wrap_pyfunction!(traffic_format, module)?)
 }

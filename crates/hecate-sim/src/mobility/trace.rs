@@ -27,6 +27,7 @@ pub struct Trace {
     pub(super) roads: Vec<Road>,
     pub(super) start_s: f64,
     pub(super) warnings: Vec<String>,
+    pub(super) origin: Option<String>,
 }
 
 /// A road's centre line, as `[x, y]` points.
@@ -97,7 +98,7 @@ impl Trace {
             let by_id = || (a.id.len(), &a.id).cmp(&(b.id.len(), &b.id));
             a.enters().total_cmp(&b.enters()).then_with(by_id)
         });
-        let trace = Self { vehicles, roads: Vec::new(), start_s, warnings: Vec::new() };
+        let trace = Self { vehicles, roads: vec![], start_s, warnings: vec![], origin: None };
         let cause = match (trace.vehicles.len(), trace.duration_s()) {
             (0, _) => "the trace has no vehicles".to_owned(),
             (count, _) if count > MAX_VEHICLES => {
@@ -130,6 +131,11 @@ impl Trace {
     /// What the reader had to assume or leave out.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// How the trace was made, as JSON, if Hecate saved it.
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_deref()
     }
 
     /// When the last vehicle leaves.
