@@ -1,0 +1,79 @@
+"""Traffic from any input: a trace, a map, a SUMO configuration, or one of the built-in scenarios.
+
+Only maps and configurations need SUMO. docs/traffic.md has the formats, settings and limits.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from hecate import _native
+from hecate._errors import InputError
+from hecate.traffic._settings import TrafficSettings, checked_duration
+from hecate.traffic._traffic import Traffic
+
+__all__ = ["BUILT_IN", "Traffic", "TrafficSettings", "identify", "load"]
+
+BUILT_IN = ("town", "highway", "grid")
+
+_TOWN = Path(__file__).with_name("town.fcd.xml.gz")
+_MADE_DURATION_S = 120.0
+
+
+def identify(path: str | os.PathLike[str]) -> str | None:
+    """A file's format, by its content: ns2, fcd, sumo, network, osm or pbf. None for any other."""
+    return _native.traffic_format(path)
+
+
+def load(
+    source: str | os.PathLike[str] = "town",
+    settings: TrafficSettings | None = None,
+    *,
+    duration: float | None = None,
+    seed: int = 1,
+    progress: Callable[[str], object] | None = None,
+) -> Traffic:
+    """Reads or makes traffic. `source` is a file, or a `str` in `BUILT_IN`.
+
+    `duration` and `seed` apply to traffic that is made; a recorded trace is read whole.
+    `progress` hears of each step that takes a while.
+
+    Raises `InputError` for bad input, and `RunError` if SUMO is needed and does not work.
+    """
+    settings = settings or TrafficSettings()
+    duration = checked_duration(duration)
+    if type(seed) is not int or not 0 <= seed < 2**64:
+        raise InputError(f"seed must be a whole number from 0 to 2^64 - 1, not {seed!r}")
+    if source == "town":
+        settings.refuse("the bundled town is a recording")
+        return Traffic("town", _native.Trace.read(_TOWN))
+    if isinstance(source, str) and source in BUILT_IN:
+        seconds = duration or _MADE_DURATION_S
+        made = _native.Trace.make(source, settings.vehicles, settings.density, seconds, seed)
+        return Traffic(source, made)
+    path = Path(source)
+    kind = identify(path)
+    if kind in ("ns2", "fcd", None):
+        if kind:
+            settings.refuse(f"{path} is a recording")
+        return Traffic.read(path)
+    return _through_sumo(path, kind, settings, duration, seed, progress or (lambda _: None))
+
+
+def _through_sumo(
+    path: Path,
+    kind: str,
+    settings: TrafficSettings,
+    duration: float | None,
+    seed: int,
+    say: Callable[[str], object],
+) -> Traffic:
+    from hecate.traffic import _configuration, _maps, _sumo
+
+    with _sumo.Workshop(path, seed, say) as shop:
+        if kind == "sumo":
+            settings.refuse(f"{path} brings its own vehicles")
+            recording = _configuration.simulate(shop, duration)
+        else:
+            recording = _maps.simulate(shop, kind, settings, duration or _MADE_DURATION_S)
+        return Traffic.keep(recording, path)
