@@ -8,13 +8,21 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
+    from hecate._compare import compare as compare
     from hecate._errors import InputError as InputError
     from hecate._errors import RunError as RunError
+    from hecate._results import Results as Results
+    from hecate._results import load as load
+    from hecate._sweep import sweep as sweep
 
 # Each public name, and the module that defines it.
 _EXPORTS = {
     "InputError": "_errors",
+    "Results": "_results",
     "RunError": "_errors",
+    "compare": "_compare",
+    "load": "_results",
+    "sweep": "_sweep",
 }
 
 __all__ = sorted(_EXPORTS)

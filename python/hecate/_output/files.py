@@ -84,6 +84,12 @@ def output_folder(path: Path, *, force: bool = False) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def remove_partials(folder: Path) -> None:
+    """Clears what a killed writer left. The caller must know that none is at work in `folder`."""
+    for partial in folder.glob(f"{_PARTIAL}*"):
+        shutil.rmtree(partial, ignore_errors=True)
+
+
 def _publish(partial: Path, path: Path) -> None:
     names = _files_in(partial)
     (partial / _MANIFEST).write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
@@ -95,7 +101,8 @@ def _publish(partial: Path, path: Path) -> None:
     manifest = path / _MANIFEST
     earlier = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else []
     stale = set(earlier).intersection(_files_in(path)).difference(names)
-    for name in [*names, _MANIFEST]:
+    # results.json comes last: with it in place, all else is.
+    for name in sorted([*names, _MANIFEST], key=lambda name: name == "results.json"):
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (partial / name).replace(path / name)
     for name in stale:

@@ -71,7 +71,8 @@ class Figure:
 
     def render(self) -> tuple[bytes, bytes]:
         """The figure as SVG and as PDF. The same figure gives the same bytes."""
-        from matplotlib import cycler, style
+        from cycler import cycler
+        from matplotlib import style
         from matplotlib.figure import Figure as Canvas
 
         ours = _STYLE | {"axes.prop_cycle": cycler(color=PALETTE)}
@@ -104,8 +105,12 @@ def bar_figure(
         bars(axes, groups, series, unit, log=log)
         legend(canvas, axes)
 
-    height = 0.95 + len(groups) * (0.135 * len(series) + 0.09)
-    return Figure(name, title, draw, caption, basis, height)
+    return Figure(name, title, draw, caption, basis, bars_height_in(len(groups), len(series)))
+
+
+def bars_height_in(groups: int, series: int) -> float:
+    """The height of a figure of bars at which their values do not touch."""
+    return 0.9 + groups * (0.125 * series + 0.09)
 
 
 def bars(
@@ -116,8 +121,12 @@ def bars(
     *,
     log: bool = False,
     show: Callable[[float], str] = number,
+    room: float = 0.1,
 ) -> None:
-    """Draws `bar_figure`'s bars on given axes. A value of None leaves a gap."""
+    """Draws `bar_figure`'s bars on given axes. A value of None leaves a gap.
+
+    `room` is the space for the longest bar's value, as a share of that bar.
+    """
     thickness = 1 / (len(series) + 0.7)
     known = [value for values in series.values() for value in values if value]
     log = log and bool(known)
@@ -148,21 +157,22 @@ def bars(
     if log:
         axes.set_xscale("log")
         low = 10 ** math.floor(math.log10(min(known) / 1.2))
-        axes.set_xlim(low, max(known) * (max(known) / low) ** 0.09)
+        axes.set_xlim(low, max(known) * (max(known) / low) ** room)
         plain_log_ticks(axes.xaxis)
     else:
-        axes.set_xlim(0, max(known, default=1) * 1.16)
+        axes.set_xlim(0, max(known, default=1) * (1 + room))
 
 
 def legend(canvas: Canvas, *all_axes: Axes) -> None:
     """Puts one legend above the figure, with each label of the given axes once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in all_axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
         columns = max(1, min(len(entries), 110 // (max(map(len, entries)) + 8)))
-        canvas.legend(entries.values(), entries, loc="outside upper left", ncols=columns)
+        place: Any = "outside upper left"
+        canvas.legend(list(entries.values()), list(entries), loc=place, ncols=columns)
 
 
 def plain_log_ticks(axis: Axis) -> None:

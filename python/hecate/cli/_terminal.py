@@ -1,12 +1,15 @@
 """What every command shares: results on standard output, all else on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 import click
-from rich import box
+from rich import box, progress
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -61,6 +64,16 @@ def print_table(table: Table) -> None:
         say(table.note, "dim")
 
 
+def print_result(table: Table, answer: Sequence[str]) -> None:
+    """Prints a table, and under it the sentences that sum it up."""
+    say()
+    print_table(replace(table, title=""))
+    say()
+    for index, sentence in enumerate(answer):
+        say(sentence, "" if index else "bold")
+    say()
+
+
 def print_facts(facts: Mapping[str, str]) -> None:
     """Prints names and values in two aligned columns."""
     width = max(map(len, facts), default=0)
@@ -93,3 +106,47 @@ def working(text: str) -> Iterator[None]:
         else:
             note(text)
             yield
+
+
+class Bars:
+    """Progress bars that vanish when done. In a log they are a line now and then."""
+
+    _LOG_EVERY_S = 15
+
+    def __init__(self) -> None:
+        self._bars = progress.Progress(
+            progress.SpinnerColumn(finished_text=Text("✓", "green")),
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeRemainingColumn(compact=True, elapsed_when_finished=True),
+            console=err,
+            transient=True,
+            redirect_stdout=False,
+            disable=not err.is_terminal,
+        )
+        self._logged_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        if err.is_terminal:
+            self._bars.stop()
+
+    def say(self, text: str) -> None:
+        """Prints a line above the bars."""
+        note(text)
+
+    def add(self, label: str, share: float = 0) -> progress.TaskID:
+        """A new bar."""
+        self._logged_at = time.monotonic()
+        return self._bars.add_task(label, total=1000, completed=int(1000 * share))
+
+    def move(self, bar: progress.TaskID, share: float) -> None:
+        """Sets how full a bar is, from 0 to 1."""
+        self._bars.update(bar, completed=1000 * share)
+        if not err.is_terminal and time.monotonic() > self._logged_at + self._LOG_EVERY_S:
+            self._logged_at = time.monotonic()
+            note(", ".join(f"{bar.description} {bar.percentage:.0f}%" for bar in self._bars.tasks))

@@ -1,0 +1,45 @@
+"""The report of a comparison, drawn from its stored results alone."""
+
+from typing import TYPE_CHECKING
+
+from hecate._output.page import Page, Section
+from hecate._output.tables import number
+from hecate._report import adversaries, answer, costs, method, network, replay, summary
+
+if TYPE_CHECKING:
+    from hecate._results import Results
+
+
+def page(results: "Results") -> Page:
+    """The whole report."""
+    runs, stored = results.runs, results._document
+    first, credit = runs[0], stored["traffic"].get("sumo", {}).get("credit", "")
+    return Page(
+        title=f"{answer.listed([run['suite'] for run in runs])} on {stored['name']}",
+        facts={
+            "Vehicles": number(first["vehicles"]),
+            "Simulated": f"{number(first['duration_s'])} s",
+            "Roadside units": number(len(first["rsus"])),
+            "Protocol": first["protocol"],
+            "Device": stored["device"]["name"],
+            "Radio": method.ENGINES.get(first["engine"], first["engine"]),
+            "Seed": str(first["seed"]),
+        },
+        answer=answer.sentences(runs, stored["device"]["name"]),
+        warnings=[*results.warnings, *answer.cautions(runs)],
+        sections=[
+            Section("Summary", [summary.table(runs)]),
+            Section("Replay", replay.blocks(runs, results._replay, credit)),
+            Section("Attacks", adversaries.attacks(runs)),
+            Section("Privacy", adversaries.privacy(stored)),
+            Section("Computation", costs.computation(runs, stored["device"]["name"])),
+            Section("Message sizes", costs.messages(runs)),
+            Section("Energy", costs.energy(runs)),
+            Section("Joins and reports", network.joins_and_reports(runs)),
+            Section("Roadside units", network.roadside(runs)),
+            Section("Channel and beacons", network.channel(runs)),
+            Section("Refusals", network.refusals(runs)),
+            Section("Security", method.security(runs)),
+            Section("Method", method.blocks(stored)),
+        ],
+    )

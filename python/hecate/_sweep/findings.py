@@ -1,0 +1,115 @@
+"""What a sweep shows, in sentences and one table for each thing that was varied."""
+
+from collections.abc import Sequence
+
+from hecate import _metrics as metrics
+from hecate._output.tables import Cell, Shown, Table, number, percent
+from hecate._report.answer import MOST_DROPPED, listed
+from hecate._sweep.analysis import SUITE, Contrast, Samples
+from hecate._sweep.design import describe, text
+
+_MOST_NAMED = 3
+_MOST_SENTENCES = 4
+# A difference may be certain and still too small to open a report with.
+_NOTABLE = 0.02
+
+
+def sentences(samples: Samples, seeds: int) -> list[str]:
+    """The answer: what differs beyond noise, what does not, and who falls behind."""
+    if seeds < 2:
+        return ["One seed cannot tell a difference from noise. Ask for more with --seeds."]
+    found = []
+    for factor in (SUITE, *list(samples.factors)[:-1]):
+        first, *levels = samples.factors[factor]
+        contrasts = samples.overall(factor)
+        # Along a scale, its two ends say most.
+        scale = type(first) in (int, float)
+        for level in levels[-1:] if scale else levels[:_MOST_SENTENCES]:
+            if ours := [contrast for contrast in contrasts if contrast.level == level]:
+                subject = level if factor == SUITE else describe({factor: level})
+                found.append(_sentence(f"{subject} against {text(first)}", ours))
+    found += _falling_behind(samples)
+    return found or [f"Means of {samples.suites[0]} over {seeds} seeds, with 95% intervals."]
+
+
+def table(samples: Samples, factor: str) -> Table:
+    """Each of a factor's values against its first."""
+    first, *levels = samples.factors[factor]
+    found = {(contrast.metric, contrast.level): contrast for contrast in samples.overall(factor)}
+    rows: list[list[Cell]] = []
+    best = set()
+    for metric in samples.metrics:
+        contrasts = [found.get((metric, level)) for level in levels]
+        if any(contrasts):
+            for at, contrast in enumerate(contrasts, 1):
+                if contrast and contrast.verdict == metric.better:
+                    best.add((len(rows), at))
+            rows.append([metric.heading, *(_cell(each) if each else None for each in contrasts)])
+    over = ", averaged over the other settings" if len(samples.factors) > 1 else ""
+    return Table(
+        f"differences-{factor.replace('.', '-')}",
+        f"Difference from {describe({factor: first})}",
+        ["Quantity", *map(text, levels)],
+        rows,
+        f"Paired by seed{over}, with 95% intervals; a difference of shares is in percentage "
+        "points. Within noise: not significant at 5% after Holm's adjustment. Green is better.",
+        ["modelled"],
+        frozenset(best),
+    )
+
+
+def _cell(contrast: Contrast) -> Shown:
+    gap = contrast.gap.estimate
+    if contrast.verdict == "the same":
+        return Shown(0, "the same")
+    scale = 100 if contrast.metric.unit == "%" else 1
+    shown = ("−" if gap.mean < 0 else "+") + number(scale * abs(gap.mean))
+    if gap.margin is not None:
+        shown += f" ± {number(scale * gap.margin, 2)}"
+    if contrast.verdict in ("within noise", "untested"):
+        return Shown(gap.mean, f"{shown} ({contrast.verdict})")
+    return Shown(gap.mean, f"{shown} ({_change(contrast)})")
+
+
+def _sentence(subject: str, contrasts: Sequence[Contrast]) -> str:
+    real = [contrast for contrast in contrasts if contrast.verdict in ("lower", "higher")]
+    noise = [contrast for contrast in contrasts if contrast.verdict == "within noise"]
+    if not real:
+        return f"{subject}: " + ("every difference is within noise." if noise else "no difference.")
+    notable = [each for each in real if _size(each) >= _NOTABLE] or real
+    largest = sorted(notable, key=_size, reverse=True)[:_MOST_NAMED]
+    changes = [f"{each.metric.phrase} is {_change(each)}" for each in notable if each in largest]
+    sentence = f"{subject}: {listed(changes)}."
+    if len(noise) > _MOST_NAMED:
+        return f"{sentence} {len(noise)} other differences are within noise."
+    if noise:
+        return f"{sentence} Within noise: {listed([each.metric.phrase for each in noise])}."
+    return sentence
+
+
+def _size(contrast: Contrast) -> float:
+    """The difference as a share of the larger side, from 0 to 1."""
+    gap, reference = contrast.gap.estimate.mean, contrast.gap.reference
+    return abs(gap) / max(reference, reference + gap)
+
+
+def _change(contrast: Contrast) -> str:
+    share, gap = contrast.relative, contrast.gap.estimate.mean
+    if share is None:
+        return f"up from 0 to {contrast.metric.show(gap)}"
+    if share >= 1:
+        return f"{number(1 + share, 2)} times as high"
+    return f"{percent(abs(share))} {contrast.verdict}"
+
+
+def _falling_behind(samples: Samples) -> list[str]:
+    clauses = []
+    for suite in samples.suites:
+        means = [samples.estimate(metrics.DROPPED, (*cell, suite)) for cell in samples.cells()]
+        known = [each.mean for each in means if each]
+        if behind := sum(mean > MOST_DROPPED for mean in known):
+            share = f" in {behind} of {len(known)} settings" if len(known) > 1 else ""
+            clauses.append(f"with {suite}{share}")
+    if not clauses:
+        return []
+    return [f"The processor drops more than 1% of beacons unchecked {listed(clauses)}."]

@@ -1,0 +1,75 @@
+"""`hecate compare`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.progress import TaskID
+
+from hecate import _compare
+from hecate._output.files import free_name
+from hecate._output.tables import number
+from hecate._plan import Plan
+from hecate._report import answer, method, summary
+from hecate.cli import _scenario_options as scenario_options
+from hecate.cli import _terminal as terminal
+
+
+@click.command("compare")
+@scenario_options.options
+@terminal.out_option("hecate-results")
+@terminal.force_option
+@click.option("--pcap", is_flag=True, help="Also write each suite's frames, for Wireshark.")
+@terminal.json_option
+def command(folder: Path | None, force: bool, pcap: bool, as_json: bool, **options: Any) -> None:
+    """Run the protocol on traffic, once per suite, and write a report.
+
+    INPUT is an ns-2 trace, SUMO FCD, a SUMO configuration, an OpenStreetMap file, a scenario
+    (.toml), earlier results to repeat, or `highway` or `grid`. Without it: the bundled town.
+
+    \b
+    Examples:
+      hecate compare
+      hecate compare my-town.osm --duration 120
+      hecate compare highway --set vehicles=200 --set beacon_hz=10 --suites ecc,hecc2
+    """
+    scenario = scenario_options.scenario(**options)
+    if scenario.sweep.get("vary"):
+        terminal.warn("this scenario has a [sweep] table, which only `hecate sweep` runs")
+    folder = folder or free_name("hecate-results")
+    with redirect_stdout(sys.stderr), _Bars() as bars:
+        results = _compare.run(scenario, folder, bars, force=force, pcap=pcap)
+    for caution in answer.cautions(results.runs):
+        terminal.warn(caution)
+    if as_json:
+        terminal.print_json(results._document)
+        terminal.note(f"Report: {folder / 'report.html'}")
+        return
+    device = results._document["device"]["name"]
+    terminal.print_result(summary.table(results.runs), answer.sentences(results.runs, device))
+    terminal.print_facts({"Report": str(folder / "report.html")})
+
+
+class _Bars(terminal.Bars, _compare.Progress):
+    """One bar for each suite."""
+
+    _tasks: dict[str, TaskID]
+
+    def start(self, plan: Plan) -> None:
+        facts = plan.traffic.facts
+        whole_s = facts["end_s"] - facts["start_s"]
+        seconds = min(plan.settings.get("duration") or whole_s, whole_s)
+        self.say(
+            f"Simulating {number(seconds)} s of {plan.traffic.name}: "
+            f"{facts['vehicles']:,} vehicles, up to {facts['peak_present']:,} at once"
+        )
+        if sumo := method.describe_sumo(facts):
+            self.say(sumo)
+        for warning in plan.traffic.warnings:
+            terminal.warn(warning)
+        self._tasks = {label: self.add(label) for label in plan.runs()}
+
+    def advance(self, label: str, share: float) -> None:
+        self.move(self._tasks[label], share)

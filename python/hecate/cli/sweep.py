@@ -1,0 +1,137 @@
+"""`hecate sweep`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hecate._errors import InputError, RunError
+from hecate._scenario import defaults, parse_value
+from hecate._sweep import findings, report, runner
+from hecate._sweep.analysis import Samples
+from hecate._sweep.design import DEFAULT_SEEDS, Study
+from hecate.cli import _scenario_options as scenario_options
+from hecate.cli import _terminal as terminal
+
+_MOST_FAILURES_SHOWN = 10
+
+
+@click.command("sweep")
+@click.option(
+    "--vary",
+    metavar="KEY=A,B",
+    multiple=True,
+    help="A scenario key and its values. Every combination is run.",
+)
+@click.option("--seeds", type=int, metavar="N", help=f"How many seeds. Default: {DEFAULT_SEEDS}.")
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler's address or file.")
+@click.option("--workers", type=int, metavar="N", help="Local processes. Default: one per core.")
+@scenario_options.options
+@terminal.out_option(runner.DEFAULT_FOLDER)
+@terminal.force_option
+@terminal.json_option
+def command(
+    vary: tuple[str, ...],
+    seeds: int | None,
+    scheduler: str | None,
+    workers: int | None,
+    folder: Path | None,
+    force: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Vary settings over several seeds, locally or on a cluster.
+
+    INPUT is as for `compare`. Each run is stored as it ends, so the same command again resumes a
+    sweep that was stopped, and retries runs that failed.
+
+    \b
+    Examples:
+      hecate sweep --seeds 10
+      hecate sweep highway --vary vehicles=50,100,200 --vary beacon_hz=1,10 --duration 20
+      hecate sweep --set attacks=track --vary pseudonyms.strategy=none,periodic,silent
+    """
+    study = Study.of(scenario_options.scenario(**options), _varied(vary), seeds)
+    with redirect_stdout(sys.stderr), _Bars() as bars:
+        try:
+            results = runner.run(
+                study, folder, bars, scheduler=scheduler, workers=workers, force=force
+            )
+        except (KeyboardInterrupt, RunError):
+            bars.tell_how_to_resume(force)
+            raise
+    for caution in report.cautions(results):
+        terminal.warn(caution)
+    places = {"Report": str(bars.folder / "report.html"), "Table": str(bars.folder / "runs.csv")}
+    if as_json:
+        terminal.print_json(results._document)
+        terminal.note(f"Report: {places['Report']}")
+    else:
+        _print(Samples(results.runs, results._document["sweep"]["vary"]), study.seeds)
+        terminal.print_facts(places)
+    if results.failures:
+        sys.exit(1)
+
+
+def _print(samples: Samples, seeds: int) -> None:
+    tables = [findings.table(samples, factor) for factor in samples.factors]
+    if len(samples.factors) == 1:
+        tables.insert(0, report.summary(samples))
+    terminal.say()
+    for table in tables:
+        if table.rows:
+            terminal.print_table(table)
+            terminal.say()
+    for sentence in findings.sentences(samples, seeds):
+        terminal.say(sentence)
+    terminal.say()
+
+
+def _varied(options: tuple[str, ...]) -> dict[str, list[Any]]:
+    """`KEY=A,B`: TOML values or bare words. In a list, `+` joins words and `none` is empty."""
+    vary: dict[str, list[Any]] = {}
+    for option in options:
+        key, text = scenario_options.split_assignment(option, "--vary", "beacon_hz=1,10")
+        if key in vary:
+            raise InputError(f"--vary names {key} twice. Give all its values at once: {key}=A,B")
+        values = parse_value(f"[{text}]")
+        if not isinstance(values, list):
+            values = [parse_value(item) for item in terminal.split_list(text)]
+        if key != "suites" and isinstance(defaults().get(key), list):
+            values = [
+                [] if item == "none" else item.split("+") if isinstance(item, str) else item
+                for item in values
+            ]
+        vary[key] = values
+    return vary
+
+
+class _Bars(terminal.Bars, runner.Progress):
+    """One bar for all runs."""
+
+    folder = Path()
+    _stored = _failed = 0
+
+    def start(self, folder: Path, done: int, total: int) -> None:
+        self.folder, self._stored, self._total = folder, done, total
+        resumed = f", {done:,} of them already stored" if done else ""
+        self.say(f"Sweeping {total:,} runs into {folder}{resumed}")
+        self._bar = self.add("Runs", done / total)
+
+    def finished(self, failure: str | None) -> None:
+        if failure is None:
+            self._stored += 1
+        else:
+            self._failed += 1
+            if self._failed <= _MOST_FAILURES_SHOWN:
+                terminal.warn(f"a run failed: {failure}")
+        self.move(self._bar, (self._stored + self._failed) / self._total)
+
+    def tell_how_to_resume(self, force: bool) -> None:
+        if self._stored:
+            self.say(
+                f"{self._stored:,} of {self._total:,} runs are stored in {self.folder}. The same "
+                f"command{' without --force' if force else ''} resumes the sweep."
+            )
