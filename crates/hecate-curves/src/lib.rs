@@ -9,6 +9,7 @@ extern crate alloc;
 
 mod backend;
 pub mod field;
+pub mod g2;
 #[allow(dead_code, unused_imports)]
 mod mumford;
 pub mod scalar;

@@ -1,5 +1,6 @@
 //! Each group behind the [`Group`](crate::Group) trait, with the suite that it makes.
 
+pub(crate) mod genus2;
 #[cfg(feature = "p256")]
 pub(crate) mod p256;
 pub(crate) mod ristretto;

@@ -14,6 +14,8 @@ type Entry = (&'static str, fn() -> SharedSuite);
 const SUITES: &[Entry] = &[
     #[cfg(feature = "p256")]
     ("ecc", groups::p256::suite),
+    ("hecc2", groups::genus2::suite),
+    ("hecc2-full", groups::genus2::full_suite),
     ("ristretto255", groups::ristretto::suite),
     ("none", none::suite),
 ];

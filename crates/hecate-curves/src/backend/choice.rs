@@ -12,8 +12,6 @@ pub enum Backend {
     Portable,
     /// Four lanes, on x86-64 with AVX2 and BMI2.
     Avx2,
-    /// Eight lanes, on x86-64 with AVX-512 IFMA.
-    Ifma,
 }
 
 /// Why a back end cannot be used.
@@ -39,7 +37,7 @@ macro_rules! has {
 
 impl Backend {
     /// Every back end, slowest first.
-    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2, Self::Ifma];
+    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2];
 
     /// The back end that this thread's arithmetic uses. It is always available.
     ///
@@ -54,12 +52,11 @@ impl Backend {
         Self::fastest()
     }
 
-    /// `portable`, `avx2` or `ifma`.
+    /// `portable` or `avx2`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
             Self::Avx2 => "avx2",
-            Self::Ifma => "ifma",
         }
     }
 
@@ -68,7 +65,6 @@ impl Backend {
         match self {
             Self::Portable => true,
             Self::Avx2 => has!("avx2", "bmi1", "bmi2"),
-            Self::Ifma => Self::Avx2.is_available() && has!("avx512f", "avx512vl", "avx512ifma"),
         }
     }
 
@@ -142,7 +138,7 @@ impl fmt::Display for BackendError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unknown(name) => {
-                write!(f, "no back end is called {name:?}; choose portable, avx2 or ifma")
+                write!(f, "no back end is called {name:?}; choose portable or avx2")
             }
             Self::Unavailable(backend) => {
                 write!(f, "this processor cannot run the {backend} back end")

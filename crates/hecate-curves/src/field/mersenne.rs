@@ -22,6 +22,12 @@ impl Fp127 {
         Self::fold(Self::fold(value).0)
     }
 
+    /// `low + high·2^64`, for a `high` below 2^63.
+    #[inline(always)]
+    pub(crate) const fn from_words(low: u64, high: u64) -> Self {
+        Self((high as u128) << 64 | low as u128)
+    }
+
     /// Reduces a value of at most 2p = 2^128 - 2 to at most p.
     #[inline(always)]
     const fn fold(value: u128) -> Self {
@@ -49,7 +55,7 @@ impl Fp127 {
     }
 
     /// The power 2^125 - 1, which is (p - 3)/4: the inverse square root of a square.
-    fn pow_p34(self) -> Self {
+    pub(crate) fn pow_p34(self) -> Self {
         let x2 = self.square() * self;
         let x4 = x2.square_times(2) * x2;
         let x5 = x4.square() * self;
@@ -86,6 +92,12 @@ impl Field for Fp127 {
     fn square(self) -> Self {
         let (a0, a1) = self.words();
         Self::reduce(wide(a0, a0), wide(a0, a1 << 1), wide(a1, a1 << 1))
+    }
+
+    #[inline(always)]
+    fn scale(self, factor: u32) -> Self {
+        let (a0, a1) = self.words();
+        Self::reduce(wide(a0, factor.into()), wide(a1, factor.into()), 0)
     }
 
     #[inline(always)]

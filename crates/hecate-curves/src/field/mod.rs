@@ -57,6 +57,12 @@ pub trait Field:
         self + self
     }
 
+    /// The product with a small integer.
+    #[inline(always)]
+    fn scale(self, factor: u32) -> Self {
+        self * Self::from_u128(factor.into())
+    }
+
     /// Half the element.
     #[inline(always)]
     fn half(self) -> Self {

@@ -1,0 +1,138 @@
+//! Tables of multiples, so that a product is a sum with no doubling.
+//!
+//! An odd k below 2^(w·rows) is Σ (2bᵢ − 2^w + 1)·2^(w·i), where the bᵢ are the digits in base 2^w
+//! of (k + 2^(w·rows) − 1)/2. No such term is zero, so every row adds an entry or its negative
+//! (Joye and Tunstall, "Exponent recoding and regular exponentiation algorithms", 2009).
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use subtle::{Choice, ConditionallySelectable};
+
+use super::Scalar;
+use super::constants::{Order, SURFACE};
+use super::jacobian::{Affine, Weighted};
+use crate::field::{Field, Fp127, invert_all_vartime};
+use crate::scalar::Modulus;
+
+/// The low and high words of q, r, s and t, each at most p: one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Entry(pub(crate) [u64; 8]);
+
+/// One term of a product.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Digit {
+    /// The entry within the row.
+    pub(crate) index: u32,
+    /// All ones to negate it, or else zero.
+    pub(crate) negative: u32,
+}
+
+impl zeroize::DefaultIsZeroes for Digit {}
+
+/// Entry j of row i is (2j + 1)·2^(WIDTH·i) times a divisor.
+pub(crate) struct Table<const WIDTH: usize, const ROWS: usize>(Box<[Entry]>);
+
+/// The generator's table for secret scalars. Each row is read whole, so rows are short. Fifty
+/// would do; 52 fill four lanes.
+pub(crate) type SecretTable = Table<5, SECRET_ROWS>;
+pub(crate) const SECRET_ROWS: usize = 52;
+
+impl Entry {
+    fn new(&Affine { q, r, s, t }: &Affine<Fp127>) -> Self {
+        let words = [q, r, s, t].map(Fp127::to_u128);
+        Self(core::array::from_fn(|i| (words[i / 2] >> (i % 2 * 64)) as u64))
+    }
+
+    /// The entry, negated if the digit says so.
+    #[inline(always)]
+    pub(crate) fn signed(mut self, digit: Digit) -> Self {
+        // p − x is x with its 127 bits flipped.
+        let mask = i64::from(digit.negative.cast_signed()).cast_unsigned();
+        for i in 4..8 {
+            self.0[i] ^= mask >> (i % 2);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_affine(self) -> Affine<Fp127> {
+        let element = |i: usize| Fp127::from_words(self.0[i], self.0[i + 1]);
+        Affine { q: element(0), r: element(2), s: element(4), t: element(6) }
+    }
+}
+
+impl<const WIDTH: usize, const ROWS: usize> Table<WIDTH, ROWS> {
+    const COLUMNS: usize = 1 << (WIDTH - 1);
+
+    /// The table of a divisor, unless a formula fails on the way.
+    pub(crate) fn new_vartime(base: &Affine<Fp127>) -> Option<Self> {
+        // Each row's first entry and twice that, which is the step from one entry to the next.
+        let mut power = Weighted::from_affine(*base);
+        let mut starts = Vec::with_capacity(2 * ROWS);
+        for doublings in 0..WIDTH * (ROWS - 1) + 2 {
+            if doublings % WIDTH < 2 {
+                starts.push(power);
+            }
+            power = power.double(&SURFACE.f);
+        }
+        let starts = normalise(&starts)?;
+        let mut entries = alloc::vec![Entry::default(); ROWS * Self::COLUMNS].into_boxed_slice();
+        let mut column: Vec<_> = starts.iter().step_by(2).copied().collect();
+        for j in 0..Self::COLUMNS {
+            if j > 0 {
+                let sums = column.iter().zip(starts[1..].iter().step_by(2));
+                let sums: Vec<_> = sums.map(|(a, step)| a.add(step, SURFACE.f[4])).collect();
+                column = normalise(&sums)?;
+            }
+            for (i, entry) in column.iter().enumerate() {
+                entries[i * Self::COLUMNS + j] = Entry::new(entry);
+            }
+        }
+        Some(Self(entries))
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, i: usize) -> &[Entry] {
+        &self.0[i * Self::COLUMNS..][..Self::COLUMNS]
+    }
+
+    /// The entries whose sum is the product.
+    pub(crate) fn terms_vartime(&self, digits: [Digit; ROWS]) -> impl Iterator<Item = Entry> {
+        (0..ROWS).map(move |i| self.row(i)[digits[i].index as usize].signed(digits[i]))
+    }
+
+    /// The digits of a scalar, for a divisor of order n. An even k is taken as −(n − k).
+    pub(crate) fn digits(k: &Scalar) -> [Digit; ROWS] {
+        let even = Choice::from(!k.limbs()[0] as u8 & 1);
+        let mut borrow = false;
+        let odd = core::array::from_fn(|i| {
+            let other;
+            (other, borrow) = Order::LIMBS[i].borrowing_sub(k.limbs()[i], borrow);
+            u64::conditional_select(&k.limbs()[i], &other, even)
+        });
+        Self::odd_digits(&odd, u32::from(even.unwrap_u8()).wrapping_neg())
+    }
+
+    /// The digits of k | 1, or of its negative if `negate` is all ones.
+    pub(crate) fn odd_digits(k: &[u64; 4], negate: u32) -> [Digit; ROWS] {
+        let limb = |i: usize| u128::from(k.get(i).copied().unwrap_or(0));
+        core::array::from_fn(|i| {
+            let start = WIDTH * i + 1;
+            let window = (limb(start / 64 + 1) << 64 | limb(start / 64)) >> (start % 64);
+            let bits = window as u32 | u32::from(i == ROWS - 1) << (WIDTH - 1);
+            let negative = (bits >> (WIDTH - 1) & 1).wrapping_sub(1);
+            let index = (bits ^ negative) & (Self::COLUMNS as u32 - 1);
+            Digit { index, negative: negative ^ negate }
+        })
+    }
+}
+
+/// The affine forms, at one inversion, unless one is a failure.
+fn normalise(divisors: &[Weighted<Fp127>]) -> Option<Vec<Affine<Fp127>>> {
+    let mut inverses: Vec<_> = divisors.iter().map(Weighted::denominator).collect();
+    invert_all_vartime(&mut inverses);
+    let affine = divisors.iter().zip(&inverses).map(|(d, &inverse)| d.to_affine(inverse));
+    (!inverses.contains(&Fp127::ZERO)).then(|| affine.collect())
+}

@@ -1,0 +1,90 @@
+//! s·G + e·A for public values, which is the work of verifying a signature.
+
+use alloc::vec::Vec;
+
+use once_cell::race::OnceBox;
+
+use super::Scalar;
+use super::constants::SURFACE;
+use super::divisor::Divisor;
+use super::jacobian::Weighted;
+use super::multiply::{bit_length, generator_table};
+use super::table::{Digit, Entry, Table};
+use crate::backend::genus2 as backend;
+use crate::field::{Fp127, invert_all_vartime};
+
+/// The generator's table for public scalars, of 256 KiB.
+type PublicTable = Table<8, BASE_ROWS>;
+const BASE_ROWS: usize = 32;
+
+/// A key's table, for multipliers below 2^128.
+type ShortTable = Table<4, KEY_ROWS>;
+const KEY_ROWS: usize = 32;
+
+/// Multiples of a key that is seen often, in 16 KiB. They replace the ladder when e < 2^128.
+pub struct KeyTable(ShortTable);
+
+/// The sum s·G + e·A.
+#[derive(Clone, Copy)]
+pub struct Combination<'a> {
+    /// The multiplier of the generator.
+    pub s: &'a Scalar,
+    /// The multiplier of the key. The time grows with its length.
+    pub e: &'a Scalar,
+    /// The key A.
+    pub key: &'a Divisor,
+    /// The table of that same key, if it has one.
+    pub table: Option<&'a KeyTable>,
+}
+
+impl KeyTable {
+    /// The table of a key, unless one of its multiples is an exception to the formulas.
+    pub fn new_vartime(key: &Divisor) -> Option<Self> {
+        Table::new_vartime(key.affine()?).map(Self)
+    }
+}
+
+impl Combination<'_> {
+    /// The sum.
+    pub fn evaluate_vartime(&self) -> Divisor {
+        Divisor::from_weighted_vartime(self.weighted()).unwrap_or_else(|| self.in_parts())
+    }
+
+    /// Each sum, in order. Together they take less time than one by one.
+    pub fn evaluate_all_vartime(batch: &[Self]) -> Vec<Divisor> {
+        let sums: Vec<_> = batch.iter().map(Self::weighted).collect();
+        let mut inverses: Vec<_> = sums.iter().map(Weighted::denominator).collect();
+        invert_all_vartime(&mut inverses);
+        let finish = |(combination, (sum, inverse)): (&Self, _)| {
+            Divisor::from_inverse(sum, inverse).unwrap_or_else(|| combination.in_parts())
+        };
+        batch.iter().zip(sums.into_iter().zip(inverses)).map(finish).collect()
+    }
+
+    /// The sum, or a failure.
+    fn weighted(&self) -> Weighted<Fp127> {
+        let (e, bits) = (self.e.limbs(), bit_length(self.e.limbs()));
+        let mut terms = Vec::with_capacity(BASE_ROWS + KEY_ROWS + 1);
+        terms.extend(base_terms(self.s));
+        if let Some(KeyTable(table)) = self.table.filter(|_| bits <= 128) {
+            terms.extend(table.terms_vartime(ShortTable::odd_digits(e, 0)));
+            if e[0] & 1 == 0 {
+                terms.push(table.row(0)[0].signed(Digit { index: 0, negative: !0 }));
+            }
+            return backend::sum(&terms);
+        }
+        let product = self.key.mul_weighted(e, bits).unwrap_or_default();
+        backend::sum(&terms).add(&product, SURFACE.f[4])
+    }
+
+    /// The sum in every case. A signer can choose values that lead here, so it must not be slow.
+    #[cold]
+    fn in_parts(&self) -> Divisor {
+        Divisor::mul_base(self.s).add_vartime(&self.key.mul_vartime(self.e.limbs()))
+    }
+}
+
+fn base_terms(s: &Scalar) -> impl Iterator<Item = Entry> {
+    static TABLE: OnceBox<PublicTable> = OnceBox::new();
+    generator_table(&TABLE).terms_vartime(PublicTable::digits(s))
+}
