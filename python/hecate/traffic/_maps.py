@@ -13,7 +13,7 @@ from hecate.traffic._sumo import INSTALL, Workshop
 MAX_MAP_BYTES = 1_000_000_000
 MAX_PACKED_MAP_BYTES = 100_000_000
 
-_DEFAULT_DENSITY = 8
+_DEFAULT_DENSITY = 5
 _MOST_BY_DEFAULT = 300
 _WARM_UP_S = 60
 _OSM_CREDIT = "Map data © OpenStreetMap contributors, ODbL 1.0"
@@ -21,6 +21,11 @@ _NETCONVERT = """
     --geometry.remove --ramps.guess --junctions.join --tls.guess-signals --tls.discard-simple
     --tls.join --tls.default-type actuated --keep-edges.by-vclass passenger
     --remove-edges.isolated --no-warnings
+"""
+# Drivers go round queues and push into gaps. Otherwise one busy junction jams a small town.
+_DRIVING = """
+    --device.rerouting.probability 1 --device.rerouting.period 20 --device.rerouting.pre-period 0
+    --device.rerouting.adaptation-steps 10 --time-to-impatience 10
 """
 
 
@@ -41,6 +46,7 @@ def simulate(shop: Workshop, kind: str, settings: TrafficSettings, duration: flo
     _make_trips(shop, file, network, present, duration)
     # More trips wait than the map will need, and SUMO lets one in whenever another ends.
     options = ["-n", file, "-r", "routes.xml", "--seed", shop.seed, "--max-num-vehicles", present]
+    options += _DRIVING.split()
     origin = {
         "waiting": None,
         "wanted_present": present,
@@ -109,7 +115,7 @@ def _make_trips(
         "randomTrips.py",
         *("-n", file, "-o", "trips.xml", "-r", "routes.xml", "--seed", shop.seed, "--validate"),
         *("--end", 1, "--period", f"{1 / trips:.12f}", "--length", "--lanes"),
-        *("--fringe-factor", 5, "--min-distance", min(300, round(network.diagonal_m / 5))),
+        *("--fringe-factor", 3, "--min-distance", min(300, round(network.diagonal_m / 5))),
         *("--trip-attributes", 'departLane="best" departPos="random" departSpeed="max"'),
     )
 
