@@ -9,6 +9,13 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
     from hecate._compare import compare as compare
+    from hecate._crypto import Certificate as Certificate
+    from hecate._crypto import InvalidCertificate as InvalidCertificate
+    from hecate._crypto import InvalidCiphertext as InvalidCiphertext
+    from hecate._crypto import InvalidSignature as InvalidSignature
+    from hecate._crypto import PrivateKey as PrivateKey
+    from hecate._crypto import PublicKey as PublicKey
+    from hecate._crypto import Suite as Suite
     from hecate._errors import InputError as InputError
     from hecate._errors import RunError as RunError
     from hecate._results import Results as Results
@@ -17,9 +24,16 @@ if _TYPE_CHECKING:
 
 # Each public name, and the module that defines it.
 _EXPORTS = {
+    "Certificate": "_crypto",
     "InputError": "_errors",
+    "InvalidCertificate": "_crypto",
+    "InvalidCiphertext": "_crypto",
+    "InvalidSignature": "_crypto",
+    "PrivateKey": "_crypto",
+    "PublicKey": "_crypto",
     "Results": "_results",
     "RunError": "_errors",
+    "Suite": "_crypto",
     "compare": "_compare",
     "load": "_results",
     "sweep": "_sweep",

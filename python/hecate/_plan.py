@@ -133,8 +133,8 @@ def choose_suites(scenario: Scenario, say: Say, *, skip_unpriced: bool = False) 
         for name in suites:
             if engine.is_own(name):
                 check_input(engine.own_files({}, [name])[0])
-            elif name not in _native.suite_names():
-                raise unknown("suite", name, _native.suite_names())
+            elif name not in _native.SUITE_NAMES:
+                raise unknown("suite", name, _native.SUITE_NAMES)
     if scenario["device"] == "host":
         return suites
     with scenario.blamed("device"):

@@ -1,1 +1,37 @@
 //! Times the suites and their peers, interleaved in one run.
+//!
+//! This crate is what `hecate bench` runs. Its interface follows the command's needs and is not
+//! stable.
+
+mod case;
+mod suites;
+mod timer;
+
+pub use case::{Case, Subject};
+pub use suites::suite_cases;
+pub use timer::{Timing, time};
+
+/// The length of every message that is signed, hashed or encrypted, unless a case says otherwise.
+pub const MESSAGE_BYTES: usize = 64;
+
+/// How many keys and messages a case rotates over, and the size of a batch to verify.
+pub const INPUTS: usize = 64;
+
+/// Why a benchmark gave no figures.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A timed call gave a wrong result.
+    #[error("{name} gave a wrong result in {operation}")]
+    WrongResult {
+        /// The suite or peer.
+        name: String,
+        /// What it was doing.
+        operation: String,
+    },
+    /// A suite failed while its inputs were made.
+    #[error("the suite failed: {0}")]
+    Suite(#[from] hecate_crypto::Error),
+    /// The caller asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
