@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import _native, devices
+from . import _native, _ns3, devices
 from ._native import InputError, SimulationError, Trace
 
 __all__ = ["SimulationError", "default_settings", "prepare", "resolve_settings", "simulate"]
@@ -27,6 +27,7 @@ def prepare(
     settings: Mapping[str, Any], suites: Sequence[str], device: str | Path | Mapping[str, Any]
 ) -> devices.Profile:
     """Does what the runs of one comparison share, and gives the device costs for all of them."""
+    _adapter(settings)
     profile = devices.load(device, suites)
     for suite in suites:
         devices.require(profile, suite)
@@ -47,7 +48,13 @@ def simulate(
     `progress` gets the share that is done, some 20 times a second. To cancel, raise in it.
     """
     text = _native.simulate(
-        trace, _to_json(settings), suite, json.dumps(device), progress=progress, pcap=pcap
+        trace,
+        _to_json(settings),
+        suite,
+        json.dumps(device),
+        progress=progress,
+        pcap=pcap,
+        ns3=_adapter(settings),
     )
     return dict(json.loads(text))
 
@@ -61,6 +68,10 @@ def own_files(settings: Mapping[str, Any], suites: Sequence[str]) -> list[Path]:
     """The user's files that a run with these settings and suites reads."""
     names = [settings.get("protocol", ""), *suites]
     return list(dict.fromkeys(_file_of(name) for name in names if is_own(name)))
+
+
+def _adapter(settings: Mapping[str, Any]) -> Path | None:
+    return _ns3.program() if settings.get("engine") == "ns3" else None
 
 
 def _file_of(name: str) -> Path:

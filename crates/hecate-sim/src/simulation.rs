@@ -29,7 +29,7 @@ pub struct Simulation<'a> {
     pub device: &'a Device,
     /// A new file for a capture of every frame.
     pub pcap: Option<&'a Path>,
-    /// The program built from `ns3/`, which [`Engine::Ns3`](crate::Engine::Ns3) needs.
+    /// The built ns-3 adapter, which [`Engine::Ns3`](crate::Engine::Ns3) needs.
     pub ns3: Option<&'a Path>,
     /// Gets the share that is done, some 20 times a second, and says whether to go on.
     pub progress: Option<&'a mut dyn FnMut(f64) -> bool>,

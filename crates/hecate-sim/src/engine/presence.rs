@@ -47,7 +47,7 @@ impl World<'_> {
         }
         let places = present.iter().map(|&id| (id, self.places[id as usize]));
         self.map = Rc::new(Map::new(places, 2.0 * self.range_m));
-        self.radio.relocate(now, &self.map);
+        self.radio.relocate(now, &self.map)?;
         self.note_coverage();
         present[staying..].iter().try_for_each(|&id| self.work(id, Job::Start))
     }

@@ -243,7 +243,7 @@ impl Builtin {
 }
 
 impl Radio for Builtin {
-    fn relocate(&mut self, now: Nanos, map: &Rc<Map>) {
+    fn relocate(&mut self, now: Nanos, map: &Rc<Map>) -> Result<(), Error> {
         let old = Rc::clone(self.medium.map());
         for &id in &old.nodes {
             self.nodes[id as usize].slot = None;
@@ -260,6 +260,7 @@ impl Radio for Builtin {
         for &id in &map.nodes {
             self.sense(now, id);
         }
+        Ok(())
     }
 
     fn set_address(&mut self, node: NodeId, address: Address) {

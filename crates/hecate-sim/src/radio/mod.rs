@@ -13,23 +13,29 @@ use crate::{Engine, Error, Settings};
 mod builtin;
 mod contention;
 mod medium;
+mod ns3;
 pub(crate) mod phy;
 #[cfg(test)]
 mod tests;
 
 use builtin::Builtin;
+use ns3::Ns3;
 
 /// The radio that the settings name, for this many stations. `ns3` is that engine's program.
 pub(crate) fn open(
     settings: &Settings,
     nodes: usize,
-    _ns3: Option<&Path>,
+    ns3: Option<&Path>,
 ) -> Result<Box<dyn Radio>, Error> {
     match settings.engine {
         Engine::Builtin => {
             Ok(Box::new(Builtin::new(&settings.radio, nodes, Stream::Radio.of(settings.seed))))
         }
-        Engine::Ns3 => Err(Error::Input("this build has no ns-3 engine".into())),
+        Engine::Ns3 => {
+            let program =
+                ns3.ok_or_else(|| Error::Input("the engine ns3 needs its adapter".into()))?;
+            Ok(Box::new(Ns3::start(program, settings, nodes)?))
+        }
     }
 }
 
@@ -39,7 +45,7 @@ pub(crate) fn open(
 /// [`Radio::advance`] has been called up to that time.
 pub(crate) trait Radio {
     /// From `now` on, exactly these stations are on the air, at these places.
-    fn relocate(&mut self, now: Nanos, map: &Rc<Map>);
+    fn relocate(&mut self, now: Nanos, map: &Rc<Map>) -> Result<(), Error>;
 
     /// Sets the address whose unicast frames the station acknowledges.
     fn set_address(&mut self, node: NodeId, address: Address);

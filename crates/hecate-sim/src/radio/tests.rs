@@ -18,7 +18,7 @@ fn line(xs: &[f32], power_dbm: f64, fading_m: f64, seed: u64) -> (Builtin, Rc<Ma
     let settings = RadioSettings { power_dbm, fading_m, ..RadioSettings::default() };
     let mut radio = Builtin::new(&settings, xs.len(), ChaCha8Rng::seed_from_u64(seed));
     let map = Rc::new(Map::new((0..).zip(xs.iter().map(|&x| [x, 0.0])), 250.0));
-    radio.relocate(0, &map);
+    radio.relocate(0, &map).unwrap();
     (0..xs.len() as u32).for_each(|node| radio.set_address(node, address(node)));
     (radio, map)
 }
@@ -76,7 +76,7 @@ fn a_frame_on_the_air_survives_a_new_map_and_misses_who_left() {
     radio.send(SECOND, 0, Address::BROADCAST, &[0; 300]);
     assert_eq!(radio.advance(SECOND + 200_000, &mut Vec::new()).unwrap(), None);
     let map = Map::new([(0, [0.0, 0.0]), (2, [-100.0, 0.0])].into_iter(), 250.0);
-    radio.relocate(SECOND + 200_000, &Rc::new(map));
+    radio.relocate(SECOND + 200_000, &Rc::new(map)).unwrap();
     assert_eq!(drain(&mut radio)[0].1, [2]);
     assert!(radio.usage(2 * SECOND, 1).unwrap().busy <= 200_000);
 }
@@ -132,7 +132,7 @@ impl Setup {
                 continue;
             }
             if node == 0 {
-                radio.relocate(now, &map);
+                radio.relocate(now, &map).unwrap();
             }
             made[node as usize].push_back(now);
             if made[node as usize].len() == 1 {

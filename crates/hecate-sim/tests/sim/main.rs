@@ -1,0 +1,4 @@
+//! The simulator through its public interface.
+
+mod engine;
+mod kit;
