@@ -10,6 +10,7 @@ extern crate alloc;
 mod backend;
 pub mod field;
 pub mod g2;
+pub mod g3;
 #[allow(dead_code, unused_imports)]
 mod mumford;
 pub mod scalar;

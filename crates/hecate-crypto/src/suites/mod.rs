@@ -16,6 +16,7 @@ const SUITES: &[Entry] = &[
     ("ecc", groups::p256::suite),
     ("hecc2", groups::genus2::suite),
     ("hecc2-full", groups::genus2::full_suite),
+    ("hecc3", groups::genus3::suite),
     ("ristretto255", groups::ristretto::suite),
     ("none", none::suite),
 ];

@@ -3,6 +3,7 @@
 //! Formulas are written once over [`Field`], so the code that runs on a 127-bit field also runs
 //! over every pair of a tiny group, where its exceptions are common.
 
+mod crandall;
 mod mersenne;
 mod tiny;
 
@@ -11,6 +12,7 @@ use core::ops::{Add, Mul, Neg, Sub};
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
+pub(crate) use crandall::Fp1485;
 pub use mersenne::Fp127;
 pub use tiny::Tiny;
 

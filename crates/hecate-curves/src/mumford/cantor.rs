@@ -15,13 +15,16 @@ pub(crate) struct Mumford<E> {
 pub(crate) struct Curve<K: Arithmetic> {
     pub(crate) field: K,
     pub(crate) f: Poly<K::Element>,
+    /// Whether f is x⁷ plus terms below x³, which the genus-3 formulas never read.
+    pub(super) sparse: bool,
 }
 
 impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
     /// `f` runs from the lowest degree up to its leading 1.
     pub(crate) fn new(field: K, f: &[E]) -> Self {
         debug_assert!(matches!(f.len(), 4 | 6 | 8 | 10) && f.last() == Some(&field.one()));
-        Self { field, f: Poly::new(f) }
+        let sparse = f.len() == 8 && f[3..7] == [field.zero(); 4];
+        Self { field, f: Poly::new(f), sparse }
     }
 
     pub(crate) fn ring(&self) -> Ring<'_, K> {

@@ -56,7 +56,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
     pub(crate) fn signs(&self, Mumford { u, v }: &Mumford<E>) -> u8 {
         let (k, ring) = (&self.field, self.ring());
         if self.genus() == 2 && u.degree() == 2 {
-            let (norm, trace) = self.norm_and_trace(v, u);
+            let (norm, trace) = ring.norm_and_trace(v, u);
             let second = if trace == k.zero() { v[1] } else { trace };
             return u8::from(k.is_odd(norm)) | u8::from(k.is_odd(second)) << 1;
         }
@@ -82,7 +82,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
             })
         };
         let r = ring.rem(&self.f, u);
-        let (r_norm, r_trace) = self.norm_and_trace(&r, u);
+        let (r_norm, r_trace) = ring.norm_and_trace(&r, u);
         let norm = root(r_norm, 0)?;
         let trace = root(k.add(r_trace, k.double(norm)), 1)?;
         if trace != k.zero() {
@@ -119,13 +119,6 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
             done = ring.mul(&done, &power);
         }
         (signs == 0).then_some(v)
-    }
-
-    /// The norm and trace of a linear polynomial modulo a quadratic one.
-    fn norm_and_trace(&self, a: &Poly<E>, u: &Poly<E>) -> (E, E) {
-        let k = &self.field;
-        let conjugate = k.sub(a[0], k.mul(u[1], a[1]));
-        (k.add(k.mul(a[0], conjugate), k.mul(u[0], k.square(a[1]))), k.add(a[0], conjugate))
     }
 
     /// The parity of the lowest coefficient that is not zero.

@@ -19,6 +19,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Ring<'_, K> {
                 let offset = k.sqrt(k.sub(k.square(middle), a[0]));
                 offset.map_or(vec![], |offset| vec![k.add(middle, offset), k.sub(middle, offset)])
             }
+            3 => self.cardano(a).unwrap_or_else(|| self.roots_by_character(a)),
             _ => self.roots_by_character(a),
         };
         roots.sort_by_cached_key(|&root| k.integer(root));
@@ -46,11 +47,23 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Ring<'_, K> {
         factors
     }
 
-    /// A square root of `a` in the field that an irreducible polynomial defines, by the method
-    /// of Tonelli and Shanks.
+    /// A square root of `a` in the field that an irreducible polynomial defines. The general
+    /// method is that of Tonelli and Shanks.
     pub(crate) fn sqrt_mod(&self, a: &Poly<E>, irreducible: &Poly<E>) -> Option<Poly<E>> {
         if a.is_zero() || irreducible.degree() == 1 {
             return self.0.sqrt(a[0]).map(|root| Poly::new(&[root]));
+        }
+        if irreducible.degree() == 3 {
+            return self.sqrt_mod_cubic(a, irreducible);
+        }
+        if irreducible.degree() == 2 && a.degree() == 1 {
+            // As in compression: the root's norm N and trace T give T·root = a + N.
+            let (k, (norm, trace)) = (self.0, self.norm_and_trace(a, irreducible));
+            let norm = k.sqrt(norm)?;
+            return [norm, k.neg(norm)].into_iter().find_map(|norm| {
+                let trace = k.sqrt(k.add(trace, k.double(norm)))?;
+                Some(self.scale(&Poly::new(&[k.add(a[0], norm), a[1]]), k.invert(trace)))
+            });
         }
         let (one, m) = (self.one(), irreducible);
         let units = self.0.modulus().pow(m.degree() as u32) - 1u8;
@@ -81,6 +94,13 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Ring<'_, K> {
             (root, error) = (self.mul_mod(&root, &step, m), self.mul_mod(&error, &unit, m));
         }
         Some(root)
+    }
+
+    /// The norm and trace of a linear polynomial modulo a quadratic one.
+    pub(super) fn norm_and_trace(&self, a: &Poly<E>, u: &Poly<E>) -> (E, E) {
+        let k = self.0;
+        let conjugate = k.sub(a[0], k.mul(u[1], a[1]));
+        (k.add(k.mul(a[0], conjugate), k.mul(u[0], k.square(a[1]))), k.add(a[0], conjugate))
     }
 
     /// Cantor and Zassenhaus: each root r ≠ −c of `a` has (r + c)^((p − 1)/2) = 1 or −1.

@@ -7,11 +7,16 @@
 mod arithmetic;
 mod cantor;
 mod compression;
+mod cubic;
 mod factor;
+mod genus2;
+mod genus3;
 mod polynomial;
 #[cfg(test)]
 pub(crate) mod tests;
+mod weighted;
 
 pub(crate) use arithmetic::{Arithmetic, Fixed};
 pub(crate) use cantor::{Curve, Mumford};
 pub(crate) use polynomial::{Poly, Ring};
+pub(crate) use weighted::{Running, Weighted};

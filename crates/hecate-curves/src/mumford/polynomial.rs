@@ -186,7 +186,11 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Ring<'_, K> {
         self.gcd(monic, a).1
     }
 
+    /// A power of an `a` that is already reduced.
     pub(crate) fn pow_mod(&self, a: &Poly<E>, exponent: &BigUint, monic: &Poly<E>) -> Poly<E> {
+        if monic.degree() == 3 {
+            return self.pow_mod_cubic(a, exponent, monic);
+        }
         (0..exponent.bits()).rev().fold(self.one(), |power, bit| {
             let square = self.mul_mod(&power, &power, monic);
             if exponent.bit(bit) { self.mul_mod(&square, a, monic) } else { square }

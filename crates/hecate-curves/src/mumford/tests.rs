@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Curve, Fixed, Mumford, Poly};
+use super::{Curve, Fixed, Mumford, Poly, Ring, Running};
 use crate::field::{Field, Tiny};
 
 pub(crate) type TinyCurve<const P: u32> = Curve<Fixed<Tiny<P>>>;
@@ -53,4 +53,62 @@ fn tiny_groups_obey_the_group_laws_and_each_divisor_has_one_encoding() {
     check::<7>(&[3, 1, 0, 0, 2, 0, 1, 1], 467);
     check::<3>(&[0, 1, 2, 0, 1, 0, 1, 1, 0, 1], 152);
     check::<5>(&[1, 1, 0, 3, 0, 0, 2, 0, 1, 1], 916);
+}
+
+/// Every formula on every pair, under changing z: a result is right or is marked as failed.
+fn check_formulas<const P: u32>(f: &[u64]) {
+    let curve = curve::<P>(f);
+    let all = elements(&curve);
+    let disguised = |a, salt: usize| match curve.start(a) {
+        Running::Usual(a) => {
+            let z = Tiny::new(1 + salt as u64 % u64::from(P - 1));
+            Running::Usual(super::Weighted { z, ..curve.rescale(&a, z) })
+        }
+        special => special,
+    };
+    let (mut applied, mut failed) = (0, 0);
+    for (i, a) in all.iter().enumerate() {
+        assert_eq!(curve.finish(&curve.twice(&disguised(a, i))), curve.add(a, a));
+        for (j, b) in all.iter().enumerate() {
+            let (left, right) = (disguised(a, i + j), disguised(b, i / 3 + j / 2));
+            assert_eq!(curve.finish(&curve.plus(&left, &right)), curve.add(a, b));
+            if let (Running::Usual(left), Running::Usual(right)) = (left, right) {
+                let sum = curve.add_weighted(&left, &right);
+                if sum.z == Tiny::ZERO {
+                    assert_eq!(curve.double_weighted(&sum).z, Tiny::ZERO);
+                    assert_eq!(curve.add_mixed(&sum, &right).z, Tiny::ZERO);
+                    failed += 1;
+                } else {
+                    applied += 1;
+                }
+            }
+        }
+    }
+    assert!(applied > failed && failed > 0, "{applied} applied, {failed} failed");
+}
+
+#[test]
+fn the_formulas_agree_with_cantor_on_all_pairs() {
+    check_formulas::<7>(&[0, 1, 2, 0, 3, 1]);
+    check_formulas::<13>(&[2, 1, 0, 5, 0, 1]);
+    check_formulas::<5>(&[0, 1, 0, 2, 0, 1, 3, 1]);
+    check_formulas::<5>(&[2, 0, 0, 0, 0, 0, 0, 1]);
+    check_formulas::<7>(&[3, 1, 0, 0, 2, 0, 1, 1]);
+}
+
+#[test]
+fn every_cubic_has_the_roots_that_a_search_finds() {
+    fn check<const P: u32>() {
+        let (ring, p) = (Ring(&Fixed::<Tiny<P>>::NEW), u64::from(P));
+        for count in p.pow(3)..2 * p.pow(3) {
+            let cubic = Poly::from_fn(4, |i| Tiny::new(count / p.pow(i as u32)));
+            let found = Tiny::all().filter(|&x| ring.evaluate(&cubic, x) == Tiny::ZERO);
+            assert_eq!(ring.roots(&cubic), found.collect::<Vec<_>>());
+        }
+    }
+    // The three residues modulo 9 of primes with unique cube roots, and one prime without.
+    check::<11>();
+    check::<23>();
+    check::<17>();
+    check::<13>();
 }
