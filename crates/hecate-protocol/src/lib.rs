@@ -4,6 +4,8 @@
 //! owns a clock and a radio then drives. `docs/protocol.md` specifies the messages to the byte.
 
 pub mod envelope;
+mod linkage;
+mod secure;
 mod settings;
 pub mod station;
 
@@ -61,9 +63,8 @@ pub fn deployment_with_envelope(
     if envelope.is_some() != (settings.envelope != BeaconFormat::Hecate) {
         return Err(SetupError::Settings("envelope does not name the envelope given".into()));
     }
-    let _ = (crypto, rng, settings::nanos(0.0));
     match settings.protocol {
-        Protocol::Secure => Err(SetupError::Settings("this build has no such protocol".into())),
+        Protocol::Secure => Ok(Box::new(secure::Secure::new(settings, envelope, crypto, rng)?)),
         Protocol::Routis => Err(SetupError::Settings("this build has no such protocol".into())),
     }
 }

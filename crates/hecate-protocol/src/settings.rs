@@ -96,7 +96,7 @@ pub struct PseudonymSettings {
     pub neighbours: usize,
     /// How long a batch of certificates lasts.
     pub lifetime_s: u32,
-    /// Certificates in a batch. More allow more changes without reuse, and more Sybil identities.
+    /// Certificates in a batch. More allow more changes, and more Sybil identities.
     pub valid_at_once: u32,
 }
 

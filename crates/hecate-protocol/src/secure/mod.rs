@@ -1,0 +1,114 @@
+//! The `secure` protocol, as `docs/protocol.md` specifies it.
+
+pub(crate) mod authority;
+pub(crate) mod beacon;
+pub(crate) mod common;
+pub(crate) mod fragment;
+pub(crate) mod geometry;
+pub(crate) mod handshake;
+pub(crate) mod host;
+pub(crate) mod offer;
+mod refill;
+pub(crate) mod report;
+mod revocation;
+pub(crate) mod roadside;
+pub(crate) mod session;
+pub(crate) mod timers;
+pub(crate) mod trust;
+pub(crate) mod vehicle;
+pub(crate) mod wire;
+
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hecate_crypto::{CryptoRng, Error, Suite};
+
+use crate::envelope::Envelope;
+use crate::station::{Deployment, Kind, Participant, Station};
+use crate::{Settings, SetupError};
+use authority::Authority;
+use common::{Common, Periods};
+use roadside::{Backhaul, Roadside};
+use vehicle::Vehicle;
+
+/// An authority, and what its stations share.
+pub(crate) struct Secure {
+    pub(crate) common: Rc<Common>,
+    pub(crate) backhaul: Rc<RefCell<Backhaul>>,
+}
+
+impl Secure {
+    pub(crate) fn new(
+        settings: &Settings,
+        envelope: Option<Rc<dyn Envelope>>,
+        crypto: &dyn Suite,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Self, SetupError> {
+        let (periods, info) = (Periods::new(settings), crypto.info());
+        // An accusation or a proof has at most three certificates and signatures, and one key.
+        let parts = 3 * (info.certificate_bytes + info.signature_bytes);
+        let longest = 1_000 + parts + info.kem_key_bytes + info.encapsulation_bytes;
+        let longest = longest.max(refill::longest(info, periods.batch));
+        if longest > fragment::capacity(settings.frame_bytes) {
+            return Err(SetupError::Settings(format!(
+                "the suite {:?} needs messages of up to {longest} bytes, which is more than 255 \
+                 frames: raise frame_bytes or lower pseudonyms.valid_at_once",
+                info.name
+            )));
+        }
+        let authority = Authority::new(periods, crypto, rng)?;
+        let anchors = authority.anchors.clone();
+        Ok(Self {
+            common: Rc::new(Common { settings: settings.clone(), envelope, anchors, periods }),
+            backhaul: Rc::new(RefCell::new(Backhaul::new(authority))),
+        })
+    }
+
+    pub(crate) fn vehicle(
+        &self,
+        participant: &Participant,
+        crypto: &dyn Suite,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Vehicle, Error> {
+        // It sets out with the certificates that it would have asked for by now.
+        let periods = self.common.periods;
+        let first = periods.at(participant.enters);
+        let last = vehicle::pool::wanted_period(periods, participant.enters);
+        let authority = &mut self.backhaul.borrow_mut().authority;
+        let (enrolment, pool) = authority.enrol((first, last), crypto, rng)?;
+        let claims = pool[0].certificate.claims();
+        let envelope = self.common.envelope.as_ref();
+        let ticket = envelope.map(|envelope| envelope.issue(claims, crypto, rng)).transpose()?;
+        let pool = vehicle::pool::Pool::new(enrolment, pool, last);
+        Ok(Vehicle::new(self.common.clone(), pool, ticket))
+    }
+
+    pub(crate) fn roadside(
+        &self,
+        participant: &Participant,
+        crypto: &dyn Suite,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Roadside, Error> {
+        let authority = &self.backhaul.borrow().authority;
+        let own =
+            authority.provision(&authority.roadside_claims(participant.enters), crypto, rng)?;
+        Ok(Roadside::new(self.common.clone(), self.backhaul.clone(), own))
+    }
+}
+
+impl Deployment for Secure {
+    fn station(
+        &mut self,
+        participant: &Participant,
+        crypto: &dyn Suite,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Box<dyn Station>, Error> {
+        Ok(match participant.kind {
+            Kind::Vehicle => Box::new(self.vehicle(participant, crypto, rng)?),
+            Kind::Roadside => Box::new(self.roadside(participant, crypto, rng)?),
+        })
+    }
+}

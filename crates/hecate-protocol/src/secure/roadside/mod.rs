@@ -1,0 +1,235 @@
+//! A roadside unit: it announces itself, hosts vehicles, takes reports and appoints leaders.
+
+mod aggregates;
+mod backhaul;
+mod election;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hecate_crypto::Role;
+
+pub(crate) use backhaul::Backhaul;
+
+use super::beacon::{self, Source};
+use super::common::{Common, Credential, conclude, count_failure};
+use super::fragment::Reassembly;
+use super::host::Host;
+use super::offer::Appointment;
+use super::report::{Inform, MAX_MISSES, REPORT_LIFE, Receipt};
+use super::timers::{Timer, Timers};
+use super::trust::Trust;
+use super::vehicle::group::Resignation;
+use super::wire::{Handled, Kind, Outcome, Reader, Refusal, VERSION, Writer};
+use crate::settings::nanos;
+use crate::station::{Address, Context, Event, Frame, SECOND, Station};
+use election::Election;
+
+pub(crate) const MAX_SESSIONS: usize = 2048;
+
+pub(crate) struct Roadside {
+    common: Rc<Common>,
+    backhaul: Rc<RefCell<Backhaul>>,
+    own: Credential,
+    trust: Trust,
+    host: Host,
+    election: Election,
+    fragments: Reassembly,
+    timers: Timers,
+}
+
+impl Roadside {
+    pub(crate) fn new(
+        common: Rc<Common>,
+        backhaul: Rc<RefCell<Backhaul>>,
+        own: Credential,
+    ) -> Self {
+        Self {
+            trust: Trust::new(common.clone()),
+            common,
+            backhaul,
+            own,
+            host: Host::new(MAX_SESSIONS),
+            election: Election::default(),
+            fragments: Reassembly::default(),
+            timers: Timers::default(),
+        }
+    }
+
+    /// The number of entries in the fullest of the tables that strangers can add to.
+    pub(crate) fn fullest_table(&self) -> usize {
+        self.trust.len().max(self.host.len()).max(self.fragments.len())
+    }
+
+    fn handle(&mut self, cx: &mut Context<'_>, frame: &Frame<'_>) -> Outcome {
+        let Some(message) = self.fragments.push(cx.now, frame)? else {
+            return Ok(Handled::Ignored);
+        };
+        if self.common.envelope.is_some() && message.first() != Some(&VERSION) {
+            return Ok(Handled::Ignored);
+        }
+        match Kind::of(&message)? {
+            Kind::JoinRoadside => self.host.join(cx, &mut self.trust, &self.own, &message),
+            Kind::Report => self.report(cx, &message),
+            Kind::Aggregate => self.aggregate(cx, &message),
+            Kind::Resignation => self.resignation(cx, &message),
+            Kind::Accusation => self.accusation(cx, &message),
+            Kind::RefillRequest => {
+                let answer =
+                    self.backhaul.borrow_mut().authority.refill(cx, &self.common, &message)?;
+                self.common.send(cx, frame.from, Kind::RefillResponse, answer);
+                Ok(Handled::Accepted)
+            }
+            // These are for vehicles.
+            Kind::Beacon | Kind::Announcement | Kind::Proof | Kind::Receipt | Kind::Revocations => {
+                Ok(Handled::Ignored)
+            }
+            _ => Err(Refusal::Unexpected),
+        }
+    }
+
+    fn report(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let (guest, body) = self.host.open(cx, &self.trust, message)?;
+        let Inform { report, blamed } =
+            Inform::read(cx.crypto.info(), guest.vehicle.digest, &body)?;
+        self.common.check_age(cx.now, report.time, REPORT_LIFE)?;
+        cx.crypto.verify(&guest.vehicle.key, &report.text(), &report.signature)?;
+        self.election.heard_directly(guest, &report);
+
+        let backhaul = &mut *self.backhaul.borrow_mut();
+        if !backhaul.deliver(cx.now, &self.common, report.id()) {
+            return Ok(Handled::Accepted);
+        }
+        cx.note(Event::ReportDelivered { created: report.time, aggregated: false });
+        // A leader is to blame only if it sent an aggregate that should have held this report.
+        let leader = blamed.and_then(|digest| self.election.leaders.get_mut(&digest));
+        if let Some(leader) = leader.filter(|leader| leader.reported > report.time)
+            && leader.count_miss(report.signer) == MAX_MISSES
+        {
+            backhaul.authority.complain(
+                cx,
+                &self.common,
+                &leader.vehicle.claims,
+                &guest.vehicle.claims,
+            )?;
+        }
+        Ok(Handled::Accepted)
+    }
+
+    fn aggregate(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let (guest, body) = self.host.open(cx, &self.trust, message)?;
+        let leader =
+            self.election.leaders.get_mut(&guest.vehicle.digest).ok_or(Refusal::NotAppointed)?;
+        leader.session = guest.session.id;
+        let backhaul = &mut *self.backhaul.borrow_mut();
+        let reports = aggregates::check(cx, &mut self.trust, leader, &body);
+        if matches!(reports, Err(Refusal::ForgedReport)) {
+            backhaul.authority.strike(cx, &self.common, &guest.vehicle.claims, (cx.now, cx.now))?;
+        }
+        let mut ids = Vec::new();
+        for report in reports? {
+            let id = report.id();
+            if backhaul.deliver(cx.now, &self.common, id) {
+                cx.note(Event::ReportDelivered { created: report.time, aggregated: true });
+            }
+            if report.signer != guest.vehicle.digest {
+                ids.push(id);
+            }
+        }
+        if self.common.settings.misbehaviour.receipts && !ids.is_empty() {
+            let receipt = Receipt::sign(cx, &self.own, &ids)?;
+            self.common.send(cx, guest.session.peer, Kind::Receipt, receipt);
+        }
+        Ok(Handled::Accepted)
+    }
+
+    fn resignation(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let resignation = Resignation::read(cx.crypto.info(), message)?;
+        let Some(leader) = self.election.leaders.get(&resignation.leader) else {
+            return Ok(Handled::Ignored);
+        };
+        resignation.check(cx, &self.common, &leader.vehicle, leader.since)?;
+        self.election.leaders.remove(&resignation.leader);
+        Ok(Handled::Accepted)
+    }
+
+    /// Passes on two beacons of one signer that cannot both be true.
+    fn accusation(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let (_, body) = self.host.open(cx, &self.trust, message)?;
+        let mut reader = Reader(&body);
+        let source = Source::Evidence(reader.counted()?);
+        let mut exhibit = || {
+            let beacon = (reader.counted()?, source);
+            let (sighting, signer) = beacon::verify(cx, &self.common, &mut self.trust, beacon)?;
+            Outcome::Ok((sighting, signer.claims))
+        };
+        let ((first, liar), (second, same)) = (exhibit()?, exhibit()?);
+        reader.end()?;
+        if liar != same || first.time >= second.time || !beacon::contradict(first, second) {
+            return Err(Refusal::Unfounded);
+        }
+        let authority = &mut self.backhaul.borrow_mut().authority;
+        authority.strike(cx, &self.common, &liar, (first.time, second.time))?;
+        Ok(Handled::Accepted)
+    }
+
+    fn announce(&mut self, cx: &mut Context<'_>) -> Outcome<()> {
+        let offer = self.host.offer(cx, Kind::Announcement, &self.own)?;
+        let message = self.own.sign(cx, offer)?;
+        self.common.send(cx, Address::BROADCAST, Kind::Announcement, message);
+        Ok(())
+    }
+
+    fn tick(&mut self, cx: &mut Context<'_>) -> Outcome<()> {
+        self.trust.tick(cx.now);
+        self.host.expire(cx.now, &self.common, true);
+        for page in &self.backhaul.borrow().authority.pages {
+            self.trust.revocations.receive(cx, &self.common, page)?;
+        }
+        self.trust.revocations.spread(cx, &self.common);
+
+        let (trust, now) = (&self.trust, cx.now);
+        self.election
+            .expire(now, &self.common, |claims| trust.check(claims, Role::Vehicle, now).is_ok());
+        if !self.common.settings.leaders {
+            return Ok(());
+        }
+        let groups = &self.common.settings.groups;
+        let until = now + nanos(groups.term_s);
+        for id in self.election.choose(cx, groups, until) {
+            let Ok(guest) = self.host.guest(id) else { continue };
+            let appointment =
+                Appointment::sign(cx, &self.own, &guest.vehicle.digest, groups.area_m, until)?;
+            let body = appointment.write(Writer::default().bytes(self.own.certificate.as_bytes()));
+            guest.session.send(cx, &self.common, Kind::Appointment, &body.0)?;
+        }
+        Ok(())
+    }
+}
+
+impl Station for Roadside {
+    fn start(&mut self, cx: &mut Context<'_>) {
+        self.timers.start(cx, Timer::Offer, self.common.announce_period());
+        self.timers.start(cx, Timer::Tick, SECOND);
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_>, frame: &Frame<'_>) {
+        let outcome = self.handle(cx, frame);
+        conclude(cx, outcome);
+    }
+
+    fn timer(&mut self, cx: &mut Context<'_>, token: u64) {
+        let done = match self.timers.fired(token) {
+            Some(Timer::Offer) => {
+                self.timers.repeat(cx, Timer::Offer, self.common.announce_period());
+                self.announce(cx)
+            }
+            Some(Timer::Tick) => {
+                self.timers.repeat(cx, Timer::Tick, SECOND);
+                self.tick(cx)
+            }
+            _ => Ok(()),
+        };
+        count_failure(cx, done);
+    }
+}

@@ -1,0 +1,258 @@
+//! A vehicle: it beacons, joins, reports, leads when appointed, and changes its pseudonym.
+
+pub(crate) mod group;
+mod identity;
+mod outbox;
+pub(crate) mod pool;
+mod strategy;
+mod uplink;
+
+use std::rc::Rc;
+
+use super::beacon::{self, Source};
+use super::common::{Common, conclude, count_failure};
+use super::fragment::Reassembly;
+use super::geometry::{distance, speed};
+use super::offer::{Offer, Unchecked};
+use super::timers::{Timer, Timers};
+use super::trust::Trust;
+use super::wire::{Handled, Kind, Outcome, Refusal, VERSION, Writer};
+use crate::envelope::Ticket;
+use crate::settings::nanos;
+use crate::station::{Address, Context, Event, Frame, MILLISECOND, Nanos, Output, Station};
+pub(crate) use identity::Identity;
+use pool::Pool;
+use strategy::{Schedule, Silence};
+
+const TICK: Nanos = 250 * MILLISECOND;
+
+pub(crate) struct Vehicle {
+    pub(crate) common: Rc<Common>,
+    pub(crate) pool: Pool,
+    /// The pseudonym in use; `None` while it is silent.
+    pub(crate) identity: Option<Box<Identity>>,
+    /// The pause that must be over before the next pseudonym.
+    silence: Silence,
+    schedule: Schedule,
+    ticket: Option<Ticket>,
+    trust: Trust,
+    fragments: Reassembly,
+    pub(crate) timers: Timers,
+    /// The nearest roadside unit heard lately.
+    nearest: Option<Offer>,
+    has_driven: bool,
+    state: Option<(&'static str, Option<Address>)>,
+}
+
+impl Vehicle {
+    pub(crate) fn new(common: Rc<Common>, pool: Pool, ticket: Option<Ticket>) -> Self {
+        Self {
+            trust: Trust::new(common.clone()),
+            common,
+            pool,
+            identity: None,
+            silence: Silence::NONE,
+            schedule: Schedule::default(),
+            ticket,
+            fragments: Reassembly::default(),
+            timers: Timers::default(),
+            nearest: None,
+            has_driven: false,
+            state: None,
+        }
+    }
+
+    /// The number of entries in the fullest of the tables that strangers can add to.
+    pub(crate) fn fullest_table(&self) -> usize {
+        self.trust.len().max(self.fragments.len())
+    }
+
+    #[inline]
+    fn handle(&mut self, cx: &mut Context<'_>, frame: &Frame<'_>) -> Outcome {
+        let Some(message) = self.fragments.push(cx.now, frame)? else {
+            return Ok(Handled::Ignored);
+        };
+        let enveloped = self.common.envelope.is_some() && message.first() != Some(&VERSION);
+        let kind = if enveloped { Kind::Beacon } else { Kind::of(&message)? };
+        if kind == Kind::Beacon {
+            return self.beacon(cx, &message);
+        }
+        let outcome = match (kind, &mut self.identity) {
+            (Kind::Announcement, _) => self.announcement(cx, &message),
+            (Kind::Revocations, _) => self.trust.revocations.receive(cx, &self.common, &message),
+            (Kind::RefillResponse, _) => self.pool.receive(cx, &self.common, &message),
+            (_, Some(identity)) => {
+                identity.receive(cx, (&mut self.trust, &mut self.timers), kind, &message)
+            }
+            (_, None) => Ok(Handled::Ignored),
+        };
+        self.note_state(cx);
+        outcome
+    }
+
+    /// One jump may be a fault of a sensor. The second in a row is evidence.
+    #[inline]
+    fn beacon(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let (sighting, signer) =
+            beacon::verify(cx, &self.common, &mut self.trust, (message, Source::Air))?;
+        let before = signer.sighting.replace(sighting);
+        let suspect = signer.suspect.take();
+        let checks = self.common.settings.misbehaviour.plausibility;
+        if !(checks && before.is_some_and(|before| beacon::contradict(before, sighting))) {
+            return Ok(Handled::Accepted);
+        }
+        if let (Some(suspect), Some(identity)) = (suspect, &mut self.identity) {
+            let evidence = Writer::default().counted(&signer.certificate).counted(&suspect);
+            identity.accusation = Some(evidence.counted(message).0);
+        }
+        signer.suspect = Some(message.into());
+        Err(Refusal::Implausible)
+    }
+
+    fn announcement(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
+        let offer = Unchecked::read(cx.crypto.info(), Kind::Announcement, message)?;
+        let offer = offer.check(cx, &mut self.trust, None)?;
+        let away = |offer: &Offer| distance(offer.terms.motion, cx.motion);
+        if self.nearest.as_ref().is_none_or(|nearest| away(&offer) <= away(nearest)) {
+            self.nearest = Some(offer.clone());
+        }
+        if let Some(identity) = &mut self.identity {
+            identity.announcement(cx, (&self.common, &mut self.timers), offer);
+        }
+        Ok(Handled::Accepted)
+    }
+
+    fn send_beacon(&mut self, cx: &mut Context<'_>) -> Outcome<()> {
+        self.timers.repeat(cx, Timer::Beacon, nanos(self.common.settings.beacon_hz.recip()));
+        let Some(identity) = &mut self.identity else {
+            cx.note(Event::Count("beacons_withheld", 1));
+            return Ok(());
+        };
+        // Only a faulty sensor or a simulator's teleport says so, and it would look like a lie.
+        if speed(cx.motion) > beacon::TOP_SPEED {
+            return Ok(());
+        }
+        let with_certificate = identity.shows_certificate(cx.now);
+        let message = match (&self.common.envelope, &self.ticket) {
+            (Some(envelope), Some(ticket)) => {
+                beacon::wrap(cx, &**envelope, ticket, with_certificate)?
+            }
+            _ => beacon::write(cx, &identity.own, cx.motion, with_certificate)?,
+        };
+        self.common.send(cx, Address::BROADCAST, Kind::Beacon, message);
+        Ok(())
+    }
+
+    fn tick(&mut self, cx: &mut Context<'_>) -> Outcome<()> {
+        self.timers.repeat(cx, Timer::Tick, TICK);
+        self.trust.tick(cx.now);
+        self.nearest.take_if(|offer| !uplink::is_recent(offer, &self.common, cx.now));
+        if self.identity.is_none() && self.silence.is_over(cx) {
+            self.appear(cx);
+        }
+        let refill_through = self.nearest.as_ref().map(|offer| offer.terms.address);
+        let Some(identity) = &mut self.identity else {
+            // With nothing left to change to, it asks for more, under an address for that alone.
+            if let Some(to) =
+                refill_through.filter(|_| self.silence.is_over(cx) && self.pool.is_due(cx.now))
+            {
+                change_address(cx);
+                self.pool.restock(cx, &self.common, to)?;
+            }
+            return Ok(());
+        };
+        let roadside = self.nearest.as_ref().map(|offer| offer.terms.motion);
+        let change =
+            self.schedule.poll(cx, &self.trust, roadside).filter(|_| self.pool.has_next(cx.now));
+        let expiring = !pool::usable(&identity.own, cx.now);
+        if let Some(silence) = change.or(expiring.then_some(Silence::NONE)) {
+            return self.vanish(cx, silence);
+        }
+        identity.tick(cx, &mut self.trust)?;
+        refill_through.map_or(Ok(()), |to| self.pool.restock(cx, &self.common, to))
+    }
+
+    /// Gives up the pseudonym. The next tick comes once a resignation has had time to go out.
+    fn vanish(&mut self, cx: &mut Context<'_>, silence: Silence) -> Outcome<()> {
+        self.silence = silence;
+        self.identity.take().map_or(Ok(()), |mut identity| identity.resign(cx, &self.common))
+    }
+
+    /// Takes the next pseudonym, with a new address and new phases for all that is periodic.
+    fn appear(&mut self, cx: &mut Context<'_>) {
+        let Some(own) = self.pool.take(cx.now) else { return };
+        let first = !self.has_driven;
+        if !first {
+            change_address(cx);
+            cx.note(Event::Count("pseudonym_changes", 1));
+        }
+        self.has_driven = true;
+        self.identity = Some(Box::new(Identity::new(own)));
+        self.schedule = Schedule::new(cx, &self.common.settings.pseudonyms, first);
+        self.start_timers(cx);
+    }
+
+    fn start_timers(&mut self, cx: &mut Context<'_>) {
+        self.timers.start(cx, Timer::Tick, TICK);
+        self.timers.start(cx, Timer::Report, self.common.report_period());
+        if self.common.settings.beacon_hz > 0.0 {
+            self.timers.start(cx, Timer::Beacon, nanos(self.common.settings.beacon_hz.recip()));
+        }
+    }
+
+    fn note_state(&mut self, cx: &mut Context<'_>) {
+        let state = match &self.identity {
+            Some(identity) => identity.state(),
+            None if self.pool.has_next(cx.now) || !self.silence.is_over(cx) => ("silent", None),
+            None => ("out_of_pseudonyms", None),
+        };
+        if self.state.replace(state) != Some(state) {
+            cx.note(Event::State { name: state.0, parent: state.1 });
+        }
+    }
+}
+
+impl Station for Vehicle {
+    fn start(&mut self, cx: &mut Context<'_>) {
+        self.state = None;
+        if let Some(identity) = &mut self.identity {
+            **identity = Identity::new(identity.own.clone());
+        }
+        if self.has_driven {
+            self.start_timers(cx);
+        } else {
+            self.timers.start(cx, Timer::Tick, TICK);
+            self.appear(cx);
+        }
+        self.note_state(cx);
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_>, frame: &Frame<'_>) {
+        let outcome = self.handle(cx, frame);
+        conclude(cx, outcome);
+    }
+
+    fn timer(&mut self, cx: &mut Context<'_>, token: u64) {
+        let done = match (self.timers.fired(token), &mut self.identity) {
+            (Some(Timer::Beacon), _) => self.send_beacon(cx),
+            (Some(Timer::Tick), _) => self.tick(cx),
+            (Some(timer), Some(identity)) => {
+                identity.timer(cx, (&self.common, &mut self.timers), timer)
+            }
+            _ => Ok(()),
+        };
+        count_failure(cx, done);
+        self.note_state(cx);
+    }
+
+    fn undelivered(&mut self, _: &mut Context<'_>, to: Address) {
+        if let Some(identity) = &mut self.identity {
+            identity.undelivered(to);
+        }
+    }
+}
+
+fn change_address(cx: &mut Context<'_>) {
+    cx.address = Address::random(cx.rng);
+    cx.outputs.push(Output::ChangeAddress(cx.address));
+}
