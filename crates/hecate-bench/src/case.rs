@@ -36,6 +36,10 @@ impl Subject {
         Self { name: name.into(), family, peer: false }
     }
 
+    pub(crate) fn peer(name: &str, family: &'static str) -> Self {
+        Self { name: name.into(), family, peer: true }
+    }
+
     /// A case that times `call` on inputs 0 to `inputs` − 1 in turn. Every result goes to `check`,
     /// off the clock. Freeing the results is on the clock.
     pub(crate) fn case<S: 'static, T: 'static>(

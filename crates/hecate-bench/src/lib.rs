@@ -4,11 +4,16 @@
 //! stable.
 
 mod case;
+mod foreign;
+mod peers;
+mod ratios;
 mod suites;
 mod timer;
 
 pub use case::{Case, Subject};
-pub use suites::suite_cases;
+pub use peers::{Library, peer_cases};
+pub use ratios::{Ratio, ratios};
+pub use suites::{portable_cases, suite_cases};
 pub use timer::{Timing, time};
 
 /// The length of every message that is signed, hashed or encrypted, unless a case says otherwise.

@@ -8,6 +8,7 @@ use hecate_crypto::{
     Claims, EncodedMessage, Error, Issued, OsRng, PlainElGamal, PublicKey, Role, SecretKey,
     SharedSecret, SharedSuite, Signed,
 };
+use hecate_curves::Backend;
 
 use crate::case::random_strings;
 use crate::{Case, INPUTS, MESSAGE_BYTES, Subject};
@@ -23,6 +24,20 @@ pub fn suite_cases(suite: &SharedSuite) -> Result<Vec<Case>, crate::Error> {
     let mut cases = Vec::new();
     for part in [signatures, certificates, encryption, encoding, symmetric] {
         cases.extend(part(&subject, (&bench, bench.holders.len())));
+    }
+    Ok(cases)
+}
+
+/// The cases of `hecc2` again, as `hecc2/portable`, if another back end is active.
+pub fn portable_cases(suite: &SharedSuite) -> Result<Vec<Case>, crate::Error> {
+    if suite.info().name != "hecc2" || Backend::active() == Backend::Portable {
+        return Ok(vec![]);
+    }
+    let cases = Backend::Portable.run(|| suite_cases(suite));
+    let mut cases = cases.expect("the portable back end runs everywhere")?;
+    for case in &mut cases {
+        case.subject.name += "/portable";
+        case.backend = Some(Backend::Portable);
     }
     Ok(cases)
 }

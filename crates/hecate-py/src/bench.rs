@@ -1,6 +1,6 @@
 //! Benchmarks.
 
-use hecate_bench::{Error, suite_cases, time};
+use hecate_bench::{Error, peer_cases, portable_cases, ratios, suite_cases, time};
 use hecate_curves::Backend;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -15,11 +15,12 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 /// Times the suites' operations, or only those named, and gives JSON.
 #[pyfunction]
-#[pyo3(signature = (suites, rounds, *, operations=None, progress=None))]
+#[pyo3(signature = (suites, rounds, *, peers=false, operations=None, progress=None))]
 fn time_cases(
     py: Python<'_>,
     suites: Vec<PyRef<'_, NativeSuite>>,
     rounds: usize,
+    peers: bool,
     operations: Option<Vec<String>>,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<String> {
@@ -36,16 +37,25 @@ fn time_cases(
         raised.is_none()
     };
     let document = py.detach(|| {
-        let mut cases = Vec::new();
+        let (mut cases, libraries) = if peers { peer_cases()? } else { Default::default() };
         for suite in &suites {
             cases.extend(suite_cases(suite)?);
+            if peers {
+                cases.extend(portable_cases(suite)?);
+            }
         }
         if let Some(wanted) = &operations {
             cases.retain(|case| wanted.iter().any(|name| name == case.operation()));
         }
         let results = time(cases, rounds, proceed)?;
         let optimised = !cfg!(debug_assertions);
-        Ok(json!({"backend": backend.name(), "optimised": optimised, "results": results}))
+        let mut document =
+            json!({"backend": backend.name(), "optimised": optimised, "results": results});
+        if peers {
+            document["libraries"] = json!(libraries);
+            document["ratios"] = json!(ratios(&results));
+        }
+        Ok(document)
     });
     let failure = |error: Error| raised.unwrap_or(PyRuntimeError::new_err(error.to_string()));
     document.map(|document| document.to_string()).map_err(failure)

@@ -28,12 +28,19 @@ def free_name(stem: str) -> Path:
     return next(Path(name) for name in names if not os.path.lexists(name))
 
 
-def write_file(path: Path, data: bytes | str, *, force: bool = False, secret: bool = False) -> None:
-    """Writes a file in one step. A `secret` file is readable by its owner alone."""
+def check_file(path: Path, *, force: bool = False) -> None:
+    """Refuses a name that `write_file` would refuse, before the work is done."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if not force and os.path.lexists(path):
         raise InputError(f"{path} exists. Choose another name, or pass --force to replace it.")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def write_file(path: Path, data: bytes | str, *, force: bool = False, secret: bool = False) -> None:
+    """Writes a file in one step. A `secret` file is readable by its owner alone."""
+    check_file(path, force=force)
     partial = path.with_name(_PARTIAL + secrets.token_hex(4))
     mode = 0o600 if secret else 0o666
     try:

@@ -15,12 +15,13 @@ from hecate._version import version
 from hecate.devices._format import CHARGED
 
 FORMAT = 1
+ROUNDS = 101
 DEFAULT_SUITES = ("ecc", "hecc2", "hecc3")
+PEER_SUITES = ("ecc", "ristretto255", "hecc2", "hecc2-full", "hecc3")
 
 Document = dict[str, Any]
 Progress = Callable[[float], object]
 
-_ROUNDS = 101
 _HOST_ROUNDS = 15
 _HOST_OPERATIONS = (*CHARGED, "kem_keygen", "load_kem_key", "encode", "decode")
 _HOST_POWER_W = 5.0
@@ -29,14 +30,17 @@ _HOST_POWER_W = 5.0
 def measure(
     suites: Sequence[str],
     *,
-    rounds: int = _ROUNDS,
+    peers: bool = False,
+    rounds: int = ROUNDS,
     operations: Sequence[str] | None = None,
     progress: Progress | None = None,
 ) -> Document:
     """What `hecate bench --json` prints."""
     native = [native_suite(name) for name in dict.fromkeys(suites)]
     try:
-        text = _native.time_cases(native, rounds, operations=operations, progress=progress)
+        text = _native.time_cases(
+            native, rounds, peers=peers, operations=operations, progress=progress
+        )
     except RuntimeError as error:
         raise RunError(str(error)) from None
     facts = ("description", "security_bits", "weak", "note")

@@ -41,10 +41,19 @@ def suite_table(document: Document) -> Table:
     return by_operation(document, list(document["suites"]), "suites", "Suites, µs per operation")
 
 
+def answer(document: Document) -> list[str]:
+    """The secure suites in order of the operation that vehicles do most."""
+    secure = {name for name, facts in document["suites"].items() if not facts["weak"]}
+    rows = [r for r in document["results"] if r["operation"] == "verify" and r["name"] in secure]
+    rates = [f"{r['name']} {1e6 / r['us']:,.0f}" for r in sorted(rows, key=lambda r: r["us"])]
+    return [f"Signatures that one core verifies in a second: {'; '.join(rates)}."] if rates else []
+
+
 def suite_notes(document: Document) -> list[str]:
     """Each suite's strength, to stand beside its timings."""
     return [
-        f"{name}: {facts['description']}; about {facts['security_bits']} bits. {facts['note']}"
+        f"{name}: {facts['description']}; about {facts['security_bits']} bits."
+        + (f" {facts['note']}" if facts["note"] else "")
         for name, facts in document["suites"].items()
     ]
 

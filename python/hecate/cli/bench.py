@@ -1,19 +1,37 @@
 """`hecate bench`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 import tomli_w
+from rich.text import Text
 
 from hecate import bench
 from hecate._errors import InputError
-from hecate._output.files import write_file
-from hecate.bench import tables
+from hecate._output.files import check_file, output_folder, to_json, write_file
+from hecate._output.tables import number
+from hecate.bench import Document, peers, report
 from hecate.cli import _terminal as terminal
+
+_BAR_WIDTH = 40
 
 
 @click.command("bench")
 @click.option("--suites", metavar="A,B", help=f"Default: {','.join(bench.DEFAULT_SUITES)}.")
+@click.option(
+    "--peers",
+    "with_peers",
+    is_flag=True,
+    help="Beside aws-lc, OpenSSL, dalek and libsecp256k1. Adds ristretto255 and hecc2-full.",
+)
+@click.option(
+    "--rounds",
+    type=click.IntRange(1, 10_000),
+    default=bench.ROUNDS,
+    metavar="N",
+    help=f"How often to time each operation. Default: {bench.ROUNDS}.",
+)
 @click.option(
     "--save-device",
     "device",
@@ -21,20 +39,74 @@ from hecate.cli import _terminal as terminal
     metavar="FILE",
     help="Write the timings as a device profile, for `compare --device`.",
 )
-@click.option("--force", is_flag=True, help="Replace what is there.")
+@click.option(
+    "--out",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Also write a report, with its figures and tables.",
+)
+@click.option("--force", is_flag=True, help="Replace what --out and --save-device name.")
 @terminal.json_option
-def command(suites: str | None, device: Path | None, force: bool, as_json: bool) -> None:
+def command(
+    suites: str | None,
+    with_peers: bool,
+    rounds: int,
+    device: Path | None,
+    folder: Path | None,
+    force: bool,
+    as_json: bool,
+) -> None:
     """Time the cryptography on this machine."""
-    names = bench.DEFAULT_SUITES if suites is None else terminal.split_list(suites)
-    if not names:
+    defaults = bench.PEER_SUITES if with_peers else bench.DEFAULT_SUITES
+    names = defaults if suites is None else terminal.split_list(suites)
+    if suites is not None and not names:
         raise InputError("--suites names no suite. Try --suites ecc,hecc2.")
-    with terminal.working("Timing"):
-        document = bench.measure(names)
     if device is not None:
-        write_file(device, tomli_w.dumps(bench.device_profile(document, device.stem)), force=force)
+        check_file(device, force=force)
+    with ExitStack() as stack:
+        partial = folder and stack.enter_context(output_folder(folder, force=force))
+        with terminal.Bars() as bars:
+            bar = bars.add("Timing")
+            document = bench.measure(
+                names, peers=with_peers, rounds=rounds, progress=lambda done: bars.move(bar, done)
+            )
+        if partial:
+            report.page(document).write(partial)
+            (partial / "bench.json").write_text(to_json(document), encoding="utf-8")
+    if device is not None:
+        profile = bench.device_profile(document, device.stem.encode(errors="replace").decode())
+        write_file(device, tomli_w.dumps(profile), force=force)
+    for warning in report.warnings(document):
+        terminal.warn(warning)
     if as_json:
         terminal.print_json(document)
-        return
-    terminal.print_table(tables.suite_table(document))
-    for line in [*tables.suite_notes(document), tables.method(document)]:
+    else:
+        _print(document)
+    for label, path in (("Device profile", device), ("Report", folder and folder / "report.html")):
+        if path:
+            terminal.note(f"{label}: {path}")
+
+
+def _print(document: Document) -> None:
+    for table in report.all_tables(document):
+        if not table.folded:
+            terminal.print_table(table)
+            terminal.say()
+    if "ratios" in document:
+        for operation in peers.DRAWN:
+            _draw(operation, peers.ranked(document, operation))
+    for sentence in report.answer(document):
+        terminal.say(sentence, "bold")
+    for line in report.method(document):
         terminal.say(line, "dim")
+
+
+def _draw(operation: str, rows: list[Document]) -> None:
+    terminal.say(f"{operation}, µs", "bold")
+    width, longest = max(len(row["name"]) for row in rows), rows[-1]["us"]
+    for row in rows:
+        bar = ("░" if row["peer"] else "█") * max(1, round(_BAR_WIDTH * row["us"] / longest))
+        label = f"  {row['name']:{width}} {number(row['us']):>6} "
+        terminal.out.print(Text.assemble(label, (bar, "" if row["peer"] else "green")), crop=True)
+    terminal.say()

@@ -1,0 +1,65 @@
+//! What calling a C library takes: owning its objects, and finding it at run time.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+/// The only owner of a C library's live object.
+pub(crate) struct Owned<T> {
+    pointer: *mut T,
+    free: unsafe extern "C" fn(*mut T),
+}
+
+impl<T> Owned<T> {
+    /// `None` for a null pointer.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else owns the object, and `free` is its destructor.
+    pub(crate) unsafe fn new(pointer: *mut T, free: unsafe extern "C" fn(*mut T)) -> Option<Self> {
+        (!pointer.is_null()).then(|| Self { pointer, free })
+    }
+
+    pub(crate) fn get(&self) -> *mut T {
+        self.pointer
+    }
+}
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: as promised to `new`.
+        unsafe { (self.free)(self.pointer) }
+    }
+}
+
+/// These libraries report success as 1.
+pub(crate) fn ok(status: c_int) -> Option<()> {
+    (status == 1).then_some(())
+}
+
+/// Declares a table of a shared library's functions, with `load`, which takes the first of the
+/// given file names that has them all. The library then stays loaded.
+macro_rules! functions {
+    (struct $table:ident { $(fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)* }) => {
+        #[allow(non_snake_case)]
+        #[derive(Clone, Copy)]
+        struct $table {
+            $($name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
+        }
+
+        impl $table {
+            /// # Safety
+            ///
+            /// A library of any of these names gives the functions the declared types.
+            unsafe fn load(files: &[&'static str]) -> Option<(Self, &'static str)> {
+                // SAFETY: the caller's promise; the pointers last, as the library is never closed.
+                files.iter().find_map(|&file| unsafe {
+                    let library = std::mem::ManuallyDrop::new(libloading::Library::new(file).ok()?);
+                    Some((Self { $($name: *library.get(stringify!($name)).ok()?,)* }, file))
+                })
+            }
+        }
+    };
+}
+
+pub(crate) use functions;

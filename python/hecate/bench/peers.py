@@ -1,0 +1,130 @@
+"""The comparison with other libraries: its tables, its sentences and its figure."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hecate._output import plots
+from hecate._output.tables import Cell, Shown, Table, number
+from hecate.bench import Document
+from hecate.bench.tables import cell
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+DRAWN = ("verify", "agree", "sign", "keygen")
+
+_FAMILIES = {"p256": "P-256", "25519": "25519"}
+_PACKAGES = {"OpenSSL": "libssl3", "libsecp256k1": "libsecp256k1-dev"}
+_PEER_COLOUR = "#9aa5b1"
+
+
+def ranked(document: Document, operation: str) -> list[Document]:
+    """Everyone's timing of an operation, fastest first. Weak suites are out of the contest."""
+    weak = {name for name, facts in document["suites"].items() if facts["weak"]}
+    rows = (r for r in document["results"] if r["operation"] == operation)
+    return sorted((r for r in rows if r["name"] not in weak), key=lambda row: row["us"])
+
+
+def timing_table(document: Document) -> Table:
+    """Suites and peers, on the operations that peers have."""
+    operations = [*DRAWN, "verify_batch"]
+    found = {(r["name"], o): r for o in operations for r in ranked(document, o)}
+    names = list(dict.fromkeys(name for name, _ in found))
+    rows = [[name, *(cell(found.get((name, o))) for o in operations)] for name in names]
+    fastest = (ranked(document, operation)[0]["name"] for operation in operations)
+    best = frozenset((names.index(name), at) for at, name in enumerate(fastest, 1))
+    columns = ["Implementation", *operations]
+    return Table("peers", "Suites and peers, µs", columns, rows, basis=["measured"], best=best)
+
+
+def ratio_tables(document: Document) -> list[Table]:
+    """For each elliptic family, its fastest time over each suite's."""
+    tables = []
+    for family, title in _FAMILIES.items():
+        found = {
+            (r["operation"], r["name"]): r for r in document["ratios"] if r["family"] == family
+        }
+        names = list(dict.fromkeys(name for _, name in found))
+        rivals = {operation: ratio["against"] for (operation, _), ratio in found.items()}
+        rows = [
+            [operation, rival, *(_ratio(found.get((operation, name))) for name in names)]
+            for operation, rival in rivals.items()
+        ]
+        title = f"The fastest {title}'s time over ours (above 1, ours is faster)"
+        columns = ["Operation", "Against", *names]
+        tables.append(Table(f"over-{family}", title, columns, rows, basis=["measured"]))
+    return tables
+
+
+def answer(document: Document) -> list[str]:
+    """For each drawn operation, our fastest suite against the fastest peer."""
+    sentences = []
+    for operation in DRAWN:
+        rows = ranked(document, operation)
+        ours, peer = (next((r for r in rows if r["peer"] == p), None) for p in (False, True))
+        if ours and peer:
+            ratio = peer["us"] / ours["us"]
+            verdict = (
+                f"{ratio:.2f} times as fast as"
+                if ratio >= 1
+                else f"{1 / ratio:.2f} times as slow as"
+            )
+            sentences.append(
+                f"{operation}: {ours['name']} takes {number(ours['us'])} µs, {verdict} the "
+                f"fastest peer, {peer['name']}."
+            )
+    return sentences
+
+
+def versions(document: Document) -> str:
+    """Which builds of the peers ran."""
+    return f"Peers: {'; '.join(p['version'] for p in document['libraries'] if p['version'])}."
+
+
+def missing(document: Document) -> list[str]:
+    """A warning for each peer that the system lacks."""
+    return [
+        f"{peer['name']} was not found and is left out. Debian's package is "
+        f"{_PACKAGES[peer['name']]}."
+        for peer in document["libraries"]
+        if peer["version"] is None
+    ]
+
+
+def figure(document: Document) -> plots.Figure:
+    """A panel of bars for each drawn operation."""
+    colours = plots.colours(document["suites"])
+
+    def draw(canvas: Canvas) -> None:
+        for axes, operation in zip(canvas.subplots(2, 2).flat, DRAWN, strict=True):
+            rows = ranked(document, operation)
+            places = range(len(rows))
+            axes.barh(
+                places,
+                [row["us"] for row in rows],
+                color=[colours.get(row["name"].split("/")[0], _PEER_COLOUR) for row in rows],
+            )
+            axes.hlines(
+                places, *([r[q] for r in rows] for q in ("q1_us", "q3_us")), plots.INK, lw=1
+            )
+            for place, row in enumerate(rows):
+                at = (max(row["us"], row["q3_us"]), place)
+                axes.annotate(
+                    number(row["us"]), at, (3, 0), textcoords="offset points", va="center", size=7.5
+                )
+            axes.set_yticks(places, [plots.plain(row["name"]) for row in rows])
+            axes.tick_params(axis="y", length=0)
+            axes.set(title=operation, xlabel="µs", ylim=(len(rows) - 0.4, -0.6))
+            axes.set_xlim(0, 1.18 * max(row["q3_us"] for row in rows))
+
+    caption = "Shorter is faster. Grey bars are other libraries. A line spans the quartiles."
+    height = 1.4 + 0.4 * len(ranked(document, "keygen"))
+    return plots.Figure("peers", "Time per operation", draw, caption, ["measured"], height)
+
+
+def _ratio(ratio: Document | None) -> Cell:
+    if ratio is None:
+        return None
+    spread = (ratio["q3"] - ratio["q1"]) / 2 / ratio["ratio"]
+    return Shown(ratio["ratio"], f"{ratio['ratio']:.2f} ±{spread:.0%}")
