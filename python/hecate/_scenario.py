@@ -76,7 +76,8 @@ class Scenario:
         except InputError as error:
             word = re.match(r"[\w.]*\w", str(error))
             origin = self.origins.get(key or (word[0] if word else ""))
-            raise (InputError(f"{origin}: {error}") if origin else error) from None
+            message = _reworded(str(error))
+            raise InputError(f"{origin}: {message}" if origin else message) from None
 
     @classmethod
     def _read(cls, path: Path) -> Self:
@@ -219,6 +220,24 @@ def is_scenario(path: Path) -> bool:
         )
     except InputError:
         return False
+
+
+def _reworded(message: str) -> str:
+    """The simulator's complaint about a value, in a scenario's terms and not in Rust's."""
+    if found := re.fullmatch(r"([\w.]+)\S*: unknown variant `(.*)`, expected (.*)", message, re.S):
+        key, given, choices = found.groups()
+        return str(unknown(key, given, re.findall(r"`(.*?)`", choices)))
+    found = re.fullmatch(r"(\S+): invalid (?:type|value): (.*), expected (.*)", message, re.S)
+    if not found:
+        return message
+    key, given, wanted = found.groups()
+    given = re.sub(r"^(string|integer|floating point|boolean) ", "", given).strip("`")
+    given = {"sequence": "a list", "map": "a table"}.get(given, given)
+    wanted = re.sub(r"^u(\d+|size)$", "a whole number, not negative or huge", wanted)
+    wanted = {"f64": "a number", "a boolean": "true or false", "a sequence": "a list"}.get(
+        wanted, "a name" if wanted in ("string or map", "variant identifier") else wanted
+    )
+    return f"{key} cannot be {given}: it must be {wanted}"
 
 
 def _unknown_key(key: str) -> InputError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import jinja2
+from markupsafe import Markup, escape
 
 from hecate._output.plots import Figure
 from hecate._output.tables import Table
@@ -33,7 +34,7 @@ class Widget:
 
 
 Block: TypeAlias = str | Figure | Table | Code | Widget
-"""A string is a paragraph of plain text."""
+"""A string is a paragraph of plain text, in which backquotes mark code."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,11 @@ def _encode(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def _prose(text: str) -> Markup:
+    """Escaped text, with `commands` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -105,5 +111,6 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters["prose"] = _prose
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates

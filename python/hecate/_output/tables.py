@@ -113,6 +113,11 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
 
 
+def seconds(value: float) -> str:
+    """A length of time, without decimals that it does not need."""
+    return f"{round(value, 3):,.10g} s"
+
+
 def percent(share: float | None) -> str:
     """A share as a percentage that reads 0% or 100% only if it is."""
     if share is None or not math.isfinite(share):

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from hecate._output.page import Page, Section
-from hecate._output.tables import number
+from hecate._output.tables import number, seconds
 from hecate._report import adversaries, answer, costs, method, network, replay, summary
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def page(results: "Results") -> Page:
         title=f"{answer.listed([run['suite'] for run in runs])} on {stored['name']}",
         facts={
             "Vehicles": number(first["vehicles"]),
-            "Simulated": f"{number(first['duration_s'])} s",
+            "Simulated": seconds(first["duration_s"]),
             "Roadside units": number(len(first["rsus"])),
             "Protocol": first["protocol"],
             "Device": stored["device"]["name"],
@@ -28,7 +28,7 @@ def page(results: "Results") -> Page:
         answer=answer.sentences(runs, stored["device"]["name"]),
         warnings=[*results.warnings, *answer.cautions(runs)],
         sections=[
-            Section("Summary", [summary.table(runs)]),
+            Section("Summary", [summary.table(runs), method.suites_in_brief(runs)]),
             Section("Replay", replay.blocks(runs, results._replay, credit)),
             Section("Attacks", adversaries.attacks(runs)),
             Section("Privacy", adversaries.privacy(stored)),

@@ -14,7 +14,7 @@ _FULL_CHANNEL = 0.6
 def sentences(runs: Sequence[Run], device: str) -> list[str]:
     """The answer: who is fastest, whether they keep up, and what they cost."""
     found = [
-        _speed(runs, device),
+        _speed(runs, "the host's processor" if device == "host" else device),
         _keeping_up(runs),
         _bytes(runs),
         _service(runs),

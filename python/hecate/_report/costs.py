@@ -31,6 +31,10 @@ _MESSAGES = (
     *("GL_LEADERSHIP_PROOF", "VEHICLE_SEND_JOIN_GL", "GL_ACCEPT", "VEHICLE_INFORM"),
     *("GL_AGGREGATED_INFORM_RSU", "BEACON"),
 )
+_STAGES = (
+    *("RECEIVE_CERT", "EXTRACT_GL_PROOF", "RECEIVE_ACCEPT_SYMMETRIC"),
+    *("EXTRACT_JOIN_GL_SEND_ACCEPT", "EXTRACT_INFO_GL"),
+)
 _ENERGY_PARTS = {"processor_j": "Processor", "radio_j": "Radio above idle", "idle_j": "Idle"}
 # Bars this many times apart are drawn on a logarithmic axis.
 _WIDE_RANGE = 40
@@ -67,7 +71,8 @@ def computation(runs: Sequence[Run], device: str) -> list[Block]:
         [_OPERATIONS.get(name, name) for name in ten],
         times,
         "microseconds",
-        caption=f"Shorter is better. Estimated security in bits: {strength}. {_hot_spot(drawn)}",
+        caption=f"Shorter is better. Estimated security in bits: {strength}. {_hot_spot(drawn)}"
+        + _unused(drawn, ten),
         basis=bases,
         log=_is_wide(times),
     )
@@ -112,7 +117,7 @@ def messages(runs: Sequence[Run]) -> list[Block]:
 
 def energy(runs: Sequence[Run]) -> list[Block]:
     """Energy by stage, in three parts."""
-    names = keys_in(runs, "energy")
+    names = _ordered(keys_in(runs, "energy"), _STAGES)
     stages = [
         name
         for name in names
@@ -146,8 +151,8 @@ def energy(runs: Sequence[Run]) -> list[Block]:
         "energy",
         "Mean energy of each stage",
         draw,
-        "Each panel has its own scale. Idle energy is the stage's length times the radio's idle "
-        "power, so it follows the protocol's waits and says little about the suite.",
+        "The stages of Routis et al. Each panel has its own scale. Idle energy is the stage's "
+        "length times the radio's idle power, which is drawn with or without the protocol.",
         ["modelled"],
         plots.bars_height_in(len(stages), len(runs)) + 0.25,
     )
@@ -161,6 +166,15 @@ def _hot_spot(runs: Sequence[Run]) -> str:
     most = max(spent, key=lambda name: spent[name])
     share = percent(spent[most] / sum(spent.values()))
     return f"With {label(runs[0])}, {share} of this run's computing time goes to `{most}`."
+
+
+def _unused(runs: Sequence[Run], names: Sequence[str]) -> str:
+    idle = [
+        f"`{name}`"
+        for name in names
+        if not any(run["operations"].get(name, {}).get("count") for run in runs)
+    ]
+    return f" Timed, but not called in this run: {', '.join(idle)}." if idle else ""
 
 
 def _ordered(names: Sequence[str], known: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ import tomli_w
 
 from hecate._metrics import Run, label
 from hecate._output.page import Block, Code
-from hecate._output.tables import Cell, Table, number, percent
+from hecate._output.tables import Cell, Table, number, percent, seconds
 from hecate._scenario import dotted, nested
 
 ENGINES = {"builtin": "built-in 802.11p", "ns3": "ns-3 802.11p"}
@@ -18,6 +18,13 @@ CRYPTOGRAPHY = (
     "operation takes the time that the device profile gives. Latency, load and energy are "
     "therefore modelled, from those times and the simulated radio."
 )
+
+
+def suites_in_brief(runs: Sequence[Run]) -> str:
+    """What the suites' names stand for."""
+    return " ".join(
+        f"`{run['suite']}`: {run['security']['description'].rstrip('.')}." for run in runs
+    )
 
 
 def security(runs: Sequence[Run]) -> list[Block]:
@@ -37,12 +44,15 @@ def blocks(stored: Mapping[str, Any]) -> list[Block]:
     """The method of a comparison, in enough detail for a paper's evaluation section."""
     settings, device, facts = stored["settings"], stored["device"], stored["traffic"]
     first = stored["runs"][0]
+    whole = first["duration_s"] >= facts["end_s"] - facts["start_s"] - 1e-6
+    part = f"{'All' if whole else 'The first'} {seconds(first['duration_s'])}"
     return [
         f"The traffic, {stored['name']}, has {facts['vehicles']:,} vehicles, up to "
         f"{facts['peak_present']:,} at once, on "
         f"{facts['width_m']:,.0f} × {facts['height_m']:,.0f} m. "
-        f"Its first {number(first['duration_s'])} s were simulated once for each suite, with the "
+        f"{part} were simulated once for each suite, with the "
         f"same seed and roadside units. {describe_sumo(facts)}",
+        _protocol(settings, first),
         CRYPTOGRAPHY,
         describe_device(device),
         _radio(settings, first),
@@ -79,6 +89,24 @@ def costs_table(profiles: Sequence[Mapping[str, Any]]) -> Table:
 def settings_block(settings: Mapping[str, Any]) -> Code:
     """The settings, as a scenario file gives them."""
     return Code("Every setting", tomli_w.dumps(nested(dict(dotted(settings)))), folded=True)
+
+
+def _protocol(settings: Mapping[str, Any], run: Run) -> str:
+    if run["protocol"] != "secure":
+        return f"The stations run the protocol `{run['protocol']}`."
+    hz, strategy = settings["beacon_hz"], settings["pseudonyms"]["strategy"]
+    beacons = f"signs beacons at {hz:g} Hz" if hz else "sends no beacons"
+    changes = "keeps one certificate"
+    if strategy != "none":
+        changes = f"changes its pseudonym by the strategy `{strategy}`"
+    leaders = "without Group Leaders"
+    if settings["leaders"]:
+        share = percent(settings["groups"]["check_share"])
+        leaders = f"with Group Leaders; a roadside unit checks {share} of an aggregate's signatures"
+    return (
+        f"The stations run the protocol `secure` {leaders}. A vehicle {beacons}, reports at "
+        f"{settings['report_hz']:g} Hz and {changes}."
+    )
 
 
 def _radio(settings: Mapping[str, Any], run: Run) -> str:

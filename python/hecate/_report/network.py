@@ -37,6 +37,7 @@ _CHANNEL = (
     metrics.AIR_BYTES,
     Metric("channel.unicasts", "Unicast frames", ""),
     Metric("channel.unicasts_failed", "Those of them given up on", ""),
+    Metric("channel.discarded", "Frames that a full radio queue discarded", ""),
     Metric("beacons.sent", "Beacons sent", ""),
     Metric("beacons.received", "Beacons received", ""),
     Metric("beacons.verified", "Beacons verified", ""),
@@ -55,10 +56,11 @@ def joins_and_reports(runs: Sequence[Run]) -> list[Block]:
         "Latency of joins and reports",
         {"joins": "Join", "reports": "Report"},
         runs,
-        "A join runs from the first try to the key, retries included. A report runs from its "
-        "making to a roadside unit's acceptance, with any wait in a leader's aggregate.",
+        "A join runs from the decision to join to the key, with the random wait that keeps joins "
+        "apart, and any retries. A report runs from its making "
+        "to a roadside unit's acceptance, with any wait in a leader's aggregate.",
     )
-    return [*delays, by_suite("joins", "Joins and reports", _JOINS, runs)]
+    return [*delays, by_suite("joins", "Who joined, and what arrived", _JOINS, runs)]
 
 
 def roadside(runs: Sequence[Run]) -> list[Block]:
@@ -70,7 +72,6 @@ def roadside(runs: Sequence[Run]) -> list[Block]:
             round(rsu["x_m"]),
             round(rsu["y_m"]),
             share_cell(rsu["busy_ratio"]),
-            share_cell(rsu["protocol_busy_ratio"]),
             *(rsu[key] for key in ("frames_received", "frames_sent", "reports", "dropped")),
         ]
         for run in runs
@@ -82,21 +83,20 @@ def roadside(runs: Sequence[Run]) -> list[Block]:
         label(run): [
             100 * max(rsu["busy_ratio"] for rsu in run["rsus"]),
             100 * flatten(run)[metrics.RSU_LOAD.key],
-            100 * flatten(run)[metrics.RSU_PROTOCOL_LOAD.key],
         ]
         for run in runs
     }
     figure = plots.bar_figure(
         "roadside-load",
         "Processor load of the roadside units",
-        ["Busiest unit", "Mean", "Mean, beacons aside"],
+        ["Busiest unit", "Mean"],
         series,
         "% of the time spent computing",
-        caption="A Group Leader can only relieve the part that is not beacons. To see by how "
-        "much, run `hecate sweep --vary leaders=true,false`.",
+        caption="To see what Group Leaders save them, run "
+        "`hecate sweep --vary leaders=false,true`.",
         basis=["modelled"],
     )
-    columns = ["Unit", "Suite", "x (m)", "y (m)", "Load", "Beacons aside"]
+    columns = ["Unit", "Suite", "x (m)", "y (m)", "Load"]
     columns += ["Frames in", "Frames out", "Reports", "Dropped"]
     return [figure, Table("roadside", "Each unit", columns, rows, basis=["modelled"], folded=True)]
 
@@ -112,7 +112,7 @@ def channel(runs: Sequence[Run]) -> list[Block]:
         "From when it was due to the end of its verification: signing, waiting for the channel, "
         "air time, the receiver's queue and verifying. Lost and dropped beacons have no delay.",
     )
-    return [*delays, by_suite("channel", "Channel and beacons", _CHANNEL, runs, reach)]
+    return [*delays, by_suite("channel", "Load and losses", _CHANNEL, runs, reach)]
 
 
 def refusals(runs: Sequence[Run]) -> list[Block]:

@@ -45,7 +45,7 @@ def table(runs: Sequence[Run]) -> Table:
             best.add((at, rivals[0][1]))
     return Table(
         "summary",
-        "Summary",
+        "Each suite at a glance",
         ["Quantity", *map(label, runs), "Basis"],
         [[metric.heading, *map(metric.cell, rows), _basis(metric, runs)] for metric in shown],
         note="One seed. To tell a small difference from noise, run `hecate sweep --seeds 10`.",

@@ -27,7 +27,7 @@ _METRICS = (
     metrics.JOINED,
     metrics.JOIN_DELAY,
     metrics.REPORTS,
-    metrics.RSU_PROTOCOL_LOAD,
+    metrics.RSU_LOAD,
     metrics.RSU_FRAMES,
     metrics.ACTIVE_POWER,
     metrics.TRACKED,

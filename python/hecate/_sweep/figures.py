@@ -67,15 +67,14 @@ def by_setting(samples: Samples, metric: Metric, name: str) -> plots.Figure:
             title = "\n".join(f"{key} = {text(x)}" for key, x in zip(others, rest, strict=True))
             axes.set_title(plots.plain(title), size=8.5)
             axes.set_xlabel(plots.plain(along))
-            if index % _shape(len(shown))[1] == 0:
-                axes.set_ylabel(metric.unit or "count")
+        canvas.supylabel(metric.heading + (" (%)" if metric.unit == "%" else ""), size=9)
         _scale(panels[0], every)
         plots.legend(canvas, *panels)
 
     caption = _CAPTION
     if len(rests) > len(shown):
         caption += f" These are the first {len(shown)} of {len(rests)} panels; the table has all."
-    height_in = 0.7 + (2.0 + 0.15 * len(others)) * _shape(len(shown))[0]
+    height_in = 0.7 + (2.2 + 0.15 * len(others)) * _shape(len(shown))[0]
     return plots.Figure(name, metric.heading, draw, caption, ["modelled"], height_in)
 
 

@@ -8,6 +8,8 @@ from hecate._report.answer import MOST_DROPPED, listed
 from hecate._sweep.analysis import SUITE, Contrast, Samples
 from hecate._sweep.design import describe, text
 
+DIFFERENCE_COLUMNS = ("Difference", "± (95%)", "Verdict")
+
 _MOST_NAMED = 3
 _MOST_SENTENCES = 4
 # A difference may be certain and still too small to open a report with.
@@ -35,40 +37,41 @@ def sentences(samples: Samples, seeds: int) -> list[str]:
 def table(samples: Samples, factor: str) -> Table:
     """Each of a factor's values against its first."""
     first, *levels = samples.factors[factor]
-    found = {(contrast.metric, contrast.level): contrast for contrast in samples.overall(factor)}
     rows: list[list[Cell]] = []
     best = set()
-    for metric in samples.metrics:
-        contrasts = [found.get((metric, level)) for level in levels]
-        if any(contrasts):
-            for at, contrast in enumerate(contrasts, 1):
-                if contrast and contrast.verdict == metric.better:
-                    best.add((len(rows), at))
-            rows.append([metric.heading, *(_cell(each) if each else None for each in contrasts)])
+    for contrast in samples.overall(factor):
+        metric, gap = contrast.metric, contrast.gap
+        means = (gap.reference, gap.reference + gap.estimate.mean)
+        row = [metric.heading, *[text(contrast.level)] * (len(levels) > 1)]
+        rows.append([*row, *(Shown(x, metric.show(x)) for x in means), *difference_cells(contrast)])
+        if contrast.verdict == metric.better:
+            best.add((len(rows) - 1, len(rows[-1]) - 1))
+    if len(levels) == 1:
+        columns = ["Quantity", text(first), text(levels[0])]
+    else:
+        columns = ["Quantity", factor, f"With {text(first)}", "With this"]
     over = ", averaged over the other settings" if len(samples.factors) > 1 else ""
     return Table(
         f"differences-{factor.replace('.', '-')}",
-        f"Difference from {describe({factor: first})}",
-        ["Quantity", *map(text, levels)],
+        f"Against {first if factor == SUITE else describe({factor: first})}",
+        [*columns, *DIFFERENCE_COLUMNS],
         rows,
-        f"Paired by seed{over}, with 95% intervals; a difference of shares is in percentage "
-        "points. Within noise: not significant at 5% after Holm's adjustment. Green is better.",
+        f"Paired by seed{over}. A difference of shares is in percentage points. Within noise: not "
+        "significant at 5% after Holm's adjustment. Green is better.",
         ["modelled"],
         frozenset(best),
     )
 
 
-def _cell(contrast: Contrast) -> Shown:
-    gap = contrast.gap.estimate
-    if contrast.verdict == "the same":
-        return Shown(0, "the same")
-    scale = 100 if contrast.metric.unit == "%" else 1
-    shown = ("−" if gap.mean < 0 else "+") + number(scale * abs(gap.mean))
-    if gap.margin is not None:
-        shown += f" ± {number(scale * gap.margin, 2)}"
-    if contrast.verdict in ("within noise", "untested"):
-        return Shown(gap.mean, f"{shown} ({contrast.verdict})")
-    return Shown(gap.mean, f"{shown} ({_change(contrast)})")
+def difference_cells(contrast: Contrast) -> list[Cell]:
+    """The cells under `DIFFERENCE_COLUMNS`."""
+    gap, scale = contrast.gap.estimate, 100 if contrast.metric.unit == "%" else 1
+    sign = "−" if gap.mean < 0 else "+" if gap.mean else ""
+    return [
+        Shown(gap.mean, sign + number(scale * abs(gap.mean))),
+        Shown(gap.margin, number(gap.margin and scale * gap.margin, 2)),
+        _change(contrast) if contrast.verdict in ("lower", "higher") else contrast.verdict,
+    ]
 
 
 def _sentence(subject: str, contrasts: Sequence[Contrast]) -> str:
@@ -81,7 +84,7 @@ def _sentence(subject: str, contrasts: Sequence[Contrast]) -> str:
     changes = [f"{each.metric.phrase} is {_change(each)}" for each in notable if each in largest]
     sentence = f"{subject}: {listed(changes)}."
     if len(noise) > _MOST_NAMED:
-        return f"{sentence} {len(noise)} other differences are within noise."
+        return f"{sentence} In {len(noise)} other quantities, the difference is within noise."
     if noise:
         return f"{sentence} Within noise: {listed([each.metric.phrase for each in noise])}."
     return sentence

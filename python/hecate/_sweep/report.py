@@ -73,22 +73,17 @@ def _differences(samples: Samples) -> list[Block]:
 
 def _in_detail(samples: Samples, factor: str) -> Table:
     others = [key for key in samples.factors if key != factor]
-    rows: list[list[Cell]] = []
-    for contrast in samples.in_detail(factor):
-        gap, metric = contrast.gap.estimate, contrast.metric
-        rows.append(
-            [
-                metric.heading,
-                _level(contrast.level),
-                *map(_level, contrast.where),
-                Shown(gap.mean, metric.show(gap.mean)),
-                Shown(gap.margin, metric.show(gap.margin)),
-                gap.count,
-                contrast.adjusted_p,
-                contrast.verdict,
-            ]
-        )
-    columns = ["Quantity", factor, *others, "Difference", "± (95%)", "Seeds", "p", "Verdict"]
+    rows: list[list[Cell]] = [
+        [
+            contrast.metric.heading,
+            *map(_level, (contrast.level, *contrast.where)),
+            *findings.difference_cells(contrast),
+            contrast.adjusted_p,
+            contrast.gap.estimate.count,
+        ]
+        for contrast in samples.in_detail(factor)
+    ]
+    columns = ["Quantity", factor, *others, *findings.DIFFERENCE_COLUMNS, "p", "Seeds"]
     return Table(
         f"pairs-{_slug(factor)}",
         f"Against {describe({factor: samples.factors[factor][0]})}, setting by setting",
@@ -123,7 +118,8 @@ def summary(samples: Samples) -> Table:
 def _means_table(samples: Samples, metric: Metric, name: str) -> Table:
     rows = [[*map(_level, cell), *_estimates(samples, metric, cell)] for cell in samples.cells()]
     columns = [*list(samples.factors)[:-1], *_suite_columns(samples)]
-    return Table(name, metric.heading, columns, rows, basis=["modelled"], folded=True)
+    title = f"{metric.heading}: means and 95% intervals"
+    return Table(name, title, columns, rows, basis=["modelled"], folded=True)
 
 
 def _suite_columns(samples: Samples) -> list[str]:

@@ -10,7 +10,7 @@ from rich.progress import TaskID
 
 from hecate import _compare
 from hecate._output.files import free_name
-from hecate._output.tables import number
+from hecate._output.tables import seconds
 from hecate._plan import Plan
 from hecate._report import answer, method, summary
 from hecate.cli import _scenario_options as scenario_options
@@ -60,9 +60,10 @@ class _Bars(terminal.Bars, _compare.Progress):
     def start(self, plan: Plan) -> None:
         facts = plan.traffic.facts
         whole_s = facts["end_s"] - facts["start_s"]
-        seconds = min(plan.settings.get("duration") or whole_s, whole_s)
+        run_s = plan.settings.get("duration") or whole_s
+        part = f"the first {seconds(run_s)} of " if run_s < whole_s else ""
         self.say(
-            f"Simulating {number(seconds)} s of {plan.traffic.name}: "
+            f"Simulating {part}{plan.traffic.name}: {seconds(whole_s)}, "
             f"{facts['vehicles']:,} vehicles, up to {facts['peak_present']:,} at once"
         )
         if sumo := method.describe_sumo(facts):

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -77,13 +78,13 @@ def command(
 
 def _print(samples: Samples, seeds: int) -> None:
     tables = [findings.table(samples, factor) for factor in samples.factors]
-    if len(samples.factors) == 1:
-        tables.insert(0, report.summary(samples))
+    tables = [table for table in tables if table.rows]
+    if not tables and len(samples.factors) == 1:
+        tables = [report.summary(samples)]
     terminal.say()
     for table in tables:
-        if table.rows:
-            terminal.print_table(table)
-            terminal.say()
+        terminal.print_table(table if table is tables[-1] else replace(table, note=""))
+        terminal.say()
     for sentence in findings.sentences(samples, seeds):
         terminal.say(sentence)
     terminal.say()

@@ -6,6 +6,7 @@ const STATES = new Map([
   ["joined", { colour: "#0072b2", label: "With a roadside unit", story: (to) => `Joins ${to ?? "a unit"}` }],
   ["member", { colour: "#009e73", label: "Member of a group", story: (to) => `Joins the group of ${to ?? "a leader"}` }],
   ["leader", { colour: "#d55e00", label: "Group Leader", story: (to) => `Leads a group${to ? ` for ${to}` : ""}` }],
+  ["not recorded", { colour: "#cbd2d9", label: "Not recorded", story: () => "The record ends, to keep the page small" }],
 ]);
 const KINDS = new Map([
   ["rsu", { colour: "#1f2933", label: "Roadside unit" }],
