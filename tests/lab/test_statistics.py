@@ -1,0 +1,61 @@
+"""Intervals and paired tests, against SciPy's, and the verdicts that follow from them."""
+
+import copy
+import random
+
+import hecate
+import pytest
+from hecate import _metrics as metrics
+from hecate._output.tables import Table
+from hecate._statistics import difference, estimate, holm
+from hecate._sweep import findings
+from hecate._sweep.analysis import Samples
+from scipy import stats
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 50])
+def test_intervals_and_paired_tests_agree_with_scipy(count):
+    rng = random.Random(count)
+    first = [rng.gauss(10, 3) for _ in range(count)]
+    second = [value + rng.gauss(0.4, 0.5) for value in first]
+    mean = estimate(first)
+    interval = stats.ttest_1samp(first, 0).confidence_interval(0.95)
+    assert (mean.mean - mean.margin, mean.mean + mean.margin) == pytest.approx(interval)
+    gap = difference(dict(enumerate(second)), dict(enumerate(first)))
+    assert gap.p_value == pytest.approx(stats.ttest_rel(second, first).pvalue)
+
+
+def test_only_shared_seeds_are_paired():
+    gap = difference({1: 5, 2: 7, 3: 100}, {0: -100, 1: 4, 2: 5})
+    assert (gap.estimate.mean, gap.estimate.count, gap.reference) == (1.5, 2, 4.5)
+    assert difference({1: 5}, {2: 5}) is None
+    assert difference({1: 5}, {1: 4}).p_value is None
+
+
+def test_holm_adjusts_in_order_and_never_falls():
+    assert holm([0.04, None, 0.01, 0.03, 0.005]) == pytest.approx([0.06, None, 0.03, 0.06, 0.02])
+
+
+def test_pairing_finds_a_small_steady_gap_and_calls_the_rest_noise(compared):
+    template, rng, runs = hecate.load(compared).runs[0], random.Random(1), []
+    for seed in range(8):
+        luck = rng.uniform(0.1, 0.5)
+        for suite, saving in (("ecc", 0), ("hecc2", 0.03)):
+            run = copy.deepcopy(template) | {"suite": suite, "seed": seed, "varied": {}}
+            run["processor"]["busy_ratio"] = luck - saving + rng.gauss(0, 0.001)
+            run["joins"]["p50_ms"] = rng.gauss(20, 3)
+            runs.append(run)
+    samples = Samples(runs, {})
+    verdicts = {contrast.metric: contrast.verdict for contrast in samples.overall("suite")}
+    assert samples.estimate(metrics.VEHICLE_LOAD, ("ecc",)).margin > 0.03
+    assert verdicts[metrics.VEHICLE_LOAD] == "lower"
+    assert verdicts[metrics.JOIN_DELAY] == "within noise"
+    assert verdicts[metrics.BEACON_BYTES] == "the same"
+    assert findings.sentences(samples, 8)[0].endswith("Within noise: median join latency.")
+
+
+def test_latex_holds_text_as_text():
+    latex = Table("t", "50% & more", ["a_b", "µs"], [["\\input{x} $", 1234.5]]).to_latex()
+    assert r"\caption{50\% \& more}" in latex
+    assert r"a\_b & $\mu$s \\" in latex
+    assert r"\textbackslash{}input\{x\} \$ & 1,234 \\" in latex
