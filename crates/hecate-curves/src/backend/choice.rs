@@ -10,7 +10,7 @@ use core::str::FromStr;
 pub enum Backend {
     /// Plain 64-bit integers, on any processor.
     Portable,
-    /// Four lanes, on x86-64 with AVX2 and BMI2.
+    /// Four lanes, on x86-64 with AVX2, FMA and BMI2.
     Avx2,
 }
 
@@ -64,7 +64,7 @@ impl Backend {
     pub fn is_available(self) -> bool {
         match self {
             Self::Portable => true,
-            Self::Avx2 => has!("avx2", "bmi1", "bmi2"),
+            Self::Avx2 => has!("avx2", "fma", "bmi1", "bmi2"),
         }
     }
 

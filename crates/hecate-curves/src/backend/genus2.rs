@@ -1,3 +1,44 @@
 //! The inner loops of genus 2, each handed to the active back end.
 
-pub(crate) use super::portable::{ladder, root_and_squares_vartime, select_and_sum, sum};
+#![allow(unsafe_code)]
+
+use super::portable;
+use crate::field::Fp127;
+use crate::g2::jacobian::Weighted;
+use crate::g2::kummer::Point;
+use crate::g2::table::{Digit, Entry, SECRET_ROWS, SecretTable};
+
+macro_rules! dispatch {
+    ($kernel:ident($($argument:expr),*)) => {{
+        #[cfg(target_arch = "x86_64")]
+        if super::Backend::active() == super::Backend::Avx2 {
+            // SAFETY: the active back end is always one whose instructions the processor has.
+            return unsafe { super::avx2::$kernel($($argument),*) };
+        }
+        portable::$kernel($($argument),*)
+    }};
+}
+
+/// The images of k·D and (k + 1)·D for the low `bits` bits of a secret k. `base` is the image of
+/// a public D and has no zero coordinate.
+pub(crate) fn ladder(base: &Point<Fp127>, k: &[u64], bits: usize) -> [Point<Fp127>; 2] {
+    dispatch!(ladder(base, k, bits))
+}
+
+/// The sum of one entry from each row, for secret digits.
+pub(crate) fn select_and_sum(
+    table: &SecretTable,
+    digits: &[Digit; SECRET_ROWS],
+) -> Weighted<Fp127> {
+    dispatch!(select_and_sum(table, digits))
+}
+
+/// The sum of at least eight entries.
+pub(crate) fn sum(terms: &[Entry]) -> Weighted<Fp127> {
+    dispatch!(sum(terms))
+}
+
+/// A root of `square` if it has one, and whether all of `values` are squares.
+pub(crate) fn root_and_squares_vartime(square: Fp127, values: [Fp127; 4]) -> (Fp127, bool) {
+    dispatch!(root_and_squares_vartime(square, values))
+}

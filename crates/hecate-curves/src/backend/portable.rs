@@ -55,7 +55,7 @@ fn swap<F: Field>(q: &mut Point<F>, r: &mut Point<F>, bit: u8) {
 fn sum_of(count: usize, term: impl Fn(usize) -> Entry) -> Weighted<Fp127> {
     let mut sum = term(0).to_affine().add(&term(1).to_affine(), SURFACE.f[4]);
     for i in 2..count {
-        sum = sum.add_affine(&term(i).to_affine(), SURFACE.f[4]);
+        sum = sum.add_affine(&term(i).to_affine(), &SURFACE.f[4]);
     }
     sum
 }

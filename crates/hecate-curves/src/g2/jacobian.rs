@@ -2,39 +2,52 @@
 //!
 //! The law and the coordinates are those of Hisil and Costello, "Jacobian coordinates on genus 2
 //! curves" (2014), with the x⁴ term added. The formulas fail when the operands' u share a root
-//! and when the result's weight is below 2. Then Z·W = 0, and it stays 0 through every later
+//! and when the result's weight is below 2. Then Z³W = 0, and it stays 0 through every later
 //! operation, so one test at the end covers a whole computation.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, Sub};
 
 use subtle::Choice;
 
 use crate::field::Field;
 
 /// What the formulas compute on: one field element, or several in the lanes of a vector.
-pub(crate) trait Operand:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
-{
-    fn squared(self) -> Self;
+///
+/// Products take references so that a large operand is not copied.
+pub(crate) trait Operand: Copy + Add<Output = Self> + Sub<Output = Self> {
+    fn product(&self, other: &Self) -> Self;
 
-    /// `Σ plus − Σ minus`, for at most three products, reduced once.
+    fn squared(&self) -> Self;
+
+    /// `Σ plus − Σ minus`, for at most three products, of which at least one is in `plus`.
     fn dot<const P: usize, const M: usize>(
-        plus: [(Self, Self); P],
-        minus: [(Self, Self); M],
+        plus: [(&Self, &Self); P],
+        minus: [(&Self, &Self); M],
     ) -> Self;
+
+    /// A product that is not carried, for where the formula has room for a larger value.
+    #[inline(always)]
+    fn loose_product(&self, other: &Self) -> Self {
+        self.product(other)
+    }
 }
 
 impl<F: Field> Operand for F {
     #[inline(always)]
-    fn squared(self) -> Self {
+    fn product(&self, other: &Self) -> Self {
+        *self * *other
+    }
+
+    #[inline(always)]
+    fn squared(&self) -> Self {
         self.square()
     }
 
     #[inline(always)]
-    fn dot<const P: usize, const M: usize>(plus: [(F, F); P], minus: [(F, F); M]) -> F {
-        let first = plus[0].0 * plus[0].1;
-        let sum = plus[1..].iter().fold(first, |sum, &(a, b)| sum + a * b);
-        minus.iter().fold(sum, |sum, &(a, b)| sum - a * b)
+    fn dot<const P: usize, const M: usize>(plus: [(&F, &F); P], minus: [(&F, &F); M]) -> F {
+        let first = plus[0].0.product(plus[0].1);
+        let sum = plus[1..].iter().fold(first, |sum, (a, b)| sum + a.product(b));
+        minus.iter().fold(sum, |sum, (a, b)| sum - a.product(b))
     }
 }
 
@@ -47,67 +60,71 @@ pub(crate) struct Affine<F> {
     pub(crate) t: F,
 }
 
-/// The divisor (x² + (Q/Z²)·x + R/Z⁴, (S/(Z³W))·x + T/(Z⁵W)), or a failure if Z·W = 0.
+/// The divisor (x² + (Q/Z²)·x + R/Z⁴, (S/(Z³W))·x + T/(Z⁵W)), or a failure if Z³W = 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Weighted<F> {
     /// Q, R, S and T.
     pub(crate) top: Affine<F>,
-    pub(crate) z: F,
-    pub(crate) w: F,
+    pub(crate) bottom: Denominators<F>,
+}
+
+/// Z², Z³W and W². The formulas need neither Z nor W.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Denominators<F> {
+    pub(crate) zz: F,
+    pub(crate) z3w: F,
+    pub(crate) ww: F,
 }
 
 impl<F: Operand> Affine<F> {
-    /// The sum of two affine divisors: 23M + 4S.
+    /// The numerators once Z² and Z³W are multiplied by these: 5M + 1S.
     #[inline(always)]
+    fn rescale(&self, zz: &F, z3w: &F) -> Self {
+        let (q, z4, t) = (self.q.product(zz), zz.squared(), self.t.loose_product(zz));
+        let s = self.s.loose_product(z3w);
+        Self { q, r: self.r.product(&z4), s, t: t.product(z3w) }
+    }
+}
+
+impl<F: Field> Affine<F> {
+    /// The sum of two affine divisors.
     pub(crate) fn add(&self, other: &Self, f4: F) -> Weighted<F> {
-        let chord = Chord::through(self, other, f4);
-        chord.third(self, chord.c, chord.b)
+        sum(self, other, f4, &Weighted::from_affine(*self).bottom)
     }
 
-    #[inline(always)]
     pub(crate) fn negate(&self) -> Self {
         Self { s: -self.s, t: -self.t, ..*self }
-    }
-
-    /// The numerators once Z is multiplied by `z` and W by `w`, and z²: 7M + 2S.
-    #[inline(always)]
-    pub(crate) fn rescale(&self, z: F, w: F) -> (Self, F) {
-        let (zz, zw) = (z.squared(), z * w);
-        let (z4, z3w) = (zz.squared(), zz * zw);
-        let (q, r) = (self.q * zz, self.r * z4);
-        (Self { q, r, s: self.s * z3w, t: self.t * zw * z4 }, zz)
     }
 }
 
 impl<F: Operand> Weighted<F> {
-    /// The sum with an affine divisor: 34M + 6S.
+    /// The sum with an affine divisor: 33M + 5S.
     #[inline(always)]
-    pub(crate) fn add_affine(&self, other: &Affine<F>, f4: F) -> Self {
-        let (other, zz) = other.rescale(self.z, self.w);
-        let chord = Chord::through(&self.top, &other, f4 * zz);
-        chord.third(&self.top, self.z * chord.c, self.w * chord.b)
-    }
-
-    /// The sum: 44M + 8S.
-    #[inline(always)]
-    pub(crate) fn add(&self, other: &Self, f4: F) -> Self {
-        let (first, zz2) = self.top.rescale(other.z, other.w);
-        let (second, zz1) = other.top.rescale(self.z, self.w);
-        let chord = Chord::through(&first, &second, f4 * zz1 * zz2);
-        chord.third(&first, self.z * other.z * chord.c, self.w * other.w * chord.b)
+    pub(crate) fn add_affine(&self, other: &Affine<F>, f4: &F) -> Self {
+        let Self { top, bottom } = self;
+        let other = other.rescale(&bottom.zz, &bottom.z3w);
+        Chord::through(top, &other, &f4.loose_product(&bottom.zz)).third(top, bottom)
     }
 }
 
 impl<F: Field> Weighted<F> {
     pub(crate) fn from_affine(top: Affine<F>) -> Self {
-        Self { top, z: F::ONE, w: F::ONE }
+        Self { top, bottom: Denominators { zz: F::ONE, z3w: F::ONE, ww: F::ONE } }
+    }
+
+    /// The sum: 41M + 6S.
+    #[inline(never)]
+    pub(crate) fn add(&self, other: &Self, f4: F) -> Self {
+        let (a, b) = (&self.bottom, &other.bottom);
+        let bottom = Denominators { zz: a.zz * b.zz, z3w: a.z3w * b.z3w, ww: a.ww * b.ww };
+        let (first, second) = (self.top.rescale(&b.zz, &b.z3w), other.top.rescale(&a.zz, &a.z3w));
+        sum(&first, &second, f4 * bottom.zz, &bottom)
     }
 
     /// Twice the divisor, for a curve with the coefficients f₀ to f₄.
     pub(crate) fn double(&self, f: &[F; 5]) -> Self {
-        let Self { top: Affine { q, r, s, t }, z, w } = *self;
-        let (zz, ww, qq) = (z.square(), w.square(), q.square());
-        let z4 = zz.square();
+        let Self { top: Affine { q, r, s, t }, bottom: Denominators { zz, ww, .. } } = *self;
+        let (z4, qq) = (zz.square(), q.square());
         let (f4, f3, f2) = (f[4] * zz, f[3] * z4, f[2] * zz * z4);
         // k₁x + k₀ = (f − v²)/u mod u.
         let h = qq - r.double();
@@ -122,25 +139,34 @@ impl<F: Field> Weighted<F> {
             sum_q: q.double() - f4,
             sum_s: s.double(),
         };
-        chord.third(&self.top, z * chord.c, w * chord.b)
+        chord.third(&self.top, &self.bottom)
     }
 
-    /// Z·W.
+    /// Z⁵W, the one value to invert.
     pub(crate) fn denominator(&self) -> F {
-        self.z * self.w
+        self.bottom.zz * self.bottom.z3w
     }
 
     pub(crate) fn failed(&self) -> Choice {
-        self.denominator().is_zero()
+        self.bottom.z3w.is_zero()
     }
 
     /// The affine form, given the inverse of [`Self::denominator`].
     pub(crate) fn to_affine(self, inverse: F) -> Affine<F> {
-        self.top.rescale(inverse * self.w, inverse * self.z).0
+        let Self { top: Affine { q, r, s, t }, bottom: Denominators { zz, z3w, .. } } = self;
+        let over_zz = inverse * z3w;
+        Affine { q: q * over_zz, r: r * over_zz.square(), s: s * zz * inverse, t: t * inverse }
     }
 }
 
-/// The cubic through two divisors, as v₁ + u₁·(C·x + C·Δq + A)/B.
+/// The sum of two divisors over the same denominators, given f₄·Z². It is out of line so that the
+/// rarer additions share one copy.
+#[inline(never)]
+fn sum<F: Field>(a: &Affine<F>, b: &Affine<F>, f4: F, bottom: &Denominators<F>) -> Weighted<F> {
+    Chord::through(a, b, &f4).third(a, bottom)
+}
+
+/// The cubic through two divisors, as v₁ + u₁·(C·x + A)/B.
 struct Chord<F> {
     a: F,
     b: F,
@@ -153,34 +179,41 @@ struct Chord<F> {
     sum_s: F,
 }
 
+// The products are ordered so that each is far from those that it waits for.
 impl<F: Operand> Chord<F> {
-    /// For two divisors over the same Z and W, and f₄·Z²: 8M.
+    /// For two divisors over the same denominators, and f₄·Z²: 8M.
     #[inline(always)]
-    fn through(first: &Affine<F>, second: &Affine<F>, f4: F) -> Self {
+    fn through(first: &Affine<F>, second: &Affine<F>, f4: &F) -> Self {
         let (dq, dr) = (first.q - second.q, first.r - second.r);
+        let (m, n) = (second.q.loose_product(&dq), second.r.loose_product(&dq));
         let (ds, dt) = (first.s - second.s, first.t - second.t);
-        let (m, n) = (second.q * dq - dr, second.r * dq);
+        let c = F::dot([(&dq, &dt)], [(&dr, &ds)]);
+        let m = m - dr;
         Self {
-            c: F::dot([(dq, dt)], [(dr, ds)]),
-            b: F::dot([(m, dr)], [(n, dq)]),
-            a: F::dot([(m, dt)], [(n, ds)]),
+            c,
+            b: F::dot([(&m, &dr)], [(&n, &dq)]),
+            a: F::dot([(&m, &dt)], [(&n, &ds)]),
             dq,
-            sum_q: first.q + second.q - f4,
+            sum_q: first.q + second.q - *f4,
             sum_s: first.s + second.s,
         }
     }
 
-    /// The sum, whose Z and W are the operands' times C and B: 16M + 4S.
+    /// The sum, given the first operand. Z is multiplied by C, and W by B: 19M + 4S.
     #[inline(always)]
-    fn third(&self, first: &Affine<F>, z: F, w: F) -> Weighted<F> {
-        let Self { a, b, c, dq, sum_q, sum_s } = *self;
-        let (cc, ac, bc, ww) = (c.squared(), a * c, b * c, w.squared());
-        let (c4, bc3) = (cc.squared(), bc * cc);
-        let q = dq * cc + ac + ac - ww;
-        let r = (a.squared() + F::dot([(dq, ac), (sum_q, ww)], [(sum_s, bc)])) * cc;
-        let (e, h) = (first.q * cc - q, first.r * c4 - r);
-        let s = h + F::dot([(e, ac - q)], [(first.s, bc3)]);
-        let t = F::dot([(h, ac)], [(e, r), (first.t * cc, bc3)]);
-        Weighted { top: Affine { q, r, s, t }, z, w }
+    fn third(&self, first: &Affine<F>, bottom: &Denominators<F>) -> Weighted<F> {
+        let Self { a, b, c, dq, sum_q, sum_s } = self;
+        let (cc, bb, bc, ac) = (c.squared(), b.squared(), b.loose_product(c), a.product(c));
+        let (c4, ww, aa) = (cc.squared(), bottom.ww.product(&bb), a.squared());
+        let (bc3, dqcc, qcc) = (bc.product(&cc), dq.product(&cc), first.q.loose_product(&cc));
+        let r = F::dot([(dq, &ac), (sum_q, &ww)], [(sum_s, &bc)]);
+        let (rc4, tcc) = (first.r.loose_product(&c4), first.t.loose_product(&cc));
+        let r = (r + aa).product(&cc);
+        let bottom = Denominators { zz: bottom.zz.product(&cc), z3w: bottom.z3w.product(&bc3), ww };
+        let q = dqcc + ac + ac - ww;
+        let (e, h) = (qcc - q, rc4 - r);
+        let s = F::dot([(&e, &(ac - q))], [(&first.s, &bc3)]);
+        let t = F::dot([(&h, &ac)], [(&e, &r), (&tcc, &bc3)]);
+        Weighted { top: Affine { q, r, s: s + h, t }, bottom }
     }
 }

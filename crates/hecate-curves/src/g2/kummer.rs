@@ -4,7 +4,7 @@
 //! The first coordinate has the opposite sign to the usual one. That makes every constant
 //! positive, and turns the Hadamard transform into the sum of the coordinates less twice each.
 
-use super::jacobian::{Affine, Weighted};
+use super::jacobian::{Affine, Denominators, Weighted};
 use crate::field::Field;
 
 /// A projective point of the surface.
@@ -74,8 +74,9 @@ impl<F: Field> Surface<F> {
         let (alpha, beta) = (alpha0 + m * alpha1, beta0 + m * beta1);
         let even = alpha1 * (alpha0 + alpha) + ss * (beta1 * (beta0 + beta) - resultant * guard);
         let odd = (alpha1 * beta0 + alpha * beta1).double();
-        let (even, odd) = (even * guard, odd * guard);
-        Weighted { top: Affine { q, r, s: even * ss, t: even * st }, z, w: odd * ss }
+        let (even, w) = (even * guard, odd * guard * ss);
+        let top = Affine { q, r, s: even * ss, t: even * st };
+        Weighted { top, bottom: Denominators { zz, z3w: z3 * w, ww: w.square() } }
     }
 }
 

@@ -61,7 +61,9 @@ impl Divisor {
     /// k·self + other.
     pub fn mul_add_vartime(&self, k: &Scalar, other: &Self) -> Self {
         let product = self.mul_weighted(k.limbs(), bit_length(k.limbs()));
-        let sum = product.zip(other.affine()).map(|(a, b)| a.add_affine(b, SURFACE.f[4]));
+        let sum = product
+            .zip(other.affine())
+            .map(|(a, b)| a.add(&Weighted::from_affine(*b), SURFACE.f[4]));
         let sum = sum.and_then(Self::from_weighted_vartime);
         sum.unwrap_or_else(|| self.mul_vartime(k.limbs()).add_vartime(other))
     }

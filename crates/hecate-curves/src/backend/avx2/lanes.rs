@@ -1,0 +1,273 @@
+//! Four field elements, each the exact sum of three doubles.
+//!
+//! Limb i is a signed multiple of 2^`PLACES[i]`. An element has *magnitude* m if each limb is at
+//! most m·2^(`PLACES[i + 1]` − 1) in absolute value, give or take a millionth. Sums and differences
+//! add magnitudes, and are exact up to 2048.
+//!
+//! A product of two limbs has 86 bits, and two fused multiply-adds give all of them. Added to a
+//! constant whose last place is that of the next limb, it is rounded to its high part; taking that
+//! from it again leaves the low part exactly. The split is that of Emmart, Zheng and Weems, "Faster
+//! modular exponentiation using double precision floating point arithmetic on the GPU" (2018).
+//! That is 41 instructions for a product and 12 for a carry, where 32-bit limbs need 49 and 18.
+//!
+//! Let m be the sum of the products of the operands' magnitudes. The three columns are at most
+//! 2m, 2.5m and 1.5m in the magnitude of the next limb, and the constants hold 1024, 1024 and 512.
+//! So m must be at most 340, and n products have magnitude 3n + 2.5m before they are carried.
+//!
+//! No value is ever subnormal, infinite or NaN, which are the cases whose timing differs.
+
+use core::ops::{Add, Sub};
+
+use super::vector::{Doubles, Words};
+use crate::field::{Field, Fp127};
+use crate::g2::jacobian::Operand;
+
+const PLACES: [i32; 4] = [0, 43, 85, 127];
+
+/// 2^127 is 1 in the field, so what overflows the top limb comes round times this.
+const WRAP: Doubles = Doubles::splat(power(-127));
+
+/// `[f(0), f(1), f(2)]`. A closure would be compiled without the vector instructions.
+#[rustfmt::skip]
+macro_rules! limbs {
+    (|$i:ident| $limb:expr) => {
+        [{ let $i = 0; $limb }, { let $i = 1; $limb }, { let $i = 2; $limb }]
+    };
+}
+pub(super) use limbs;
+
+/// Four field elements.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes(pub(super) [Doubles; 3]);
+
+const fn power(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// Adding this rounds to a multiple of 2^`PLACES[i]`, for anything up to 2⁵¹ times that.
+#[inline(always)]
+const fn rounder(i: usize) -> Doubles {
+    Doubles::splat(3.0 * power(51 + PLACES[i]))
+}
+
+impl Lanes {
+    /// The elements, at magnitude 1.
+    #[inline(always)]
+    pub(super) fn new(elements: &[Fp127; 4]) -> Self {
+        let values = elements.map(Fp127::to_u128);
+        let (low, high) = (values.map(|x| x as u64), values.map(|x| (x >> 64) as u64));
+        Self::from_words(Words::new(low), Words::new(high)).carry()
+    }
+
+    /// `low + high·2^64` at magnitude 2, for a `high` below 2^63.
+    #[inline(always)]
+    pub(super) fn from_words(low: Words, high: Words) -> Self {
+        let integers = [
+            low & Words::splat((1 << 43) - 1),
+            (low.shift_right(43) | high.shift_left(21)) & Words::splat((1 << 42) - 1),
+            high.shift_right(21),
+        ];
+        // An integer becomes the low bits of a rounder's significand.
+        Self(limbs!(|i| Doubles::from_bits(integers[i] | rounder(i).to_bits()) - rounder(i)))
+    }
+
+    /// The elements.
+    #[inline(always)]
+    pub(super) fn elements(self) -> [Fp127; 4] {
+        // After a carry, adding p makes each limb positive and leaves it below 2^(width + 1).
+        let carried = self.carry().0;
+        let [low, middle, high] = limbs!(|i| {
+            let modulus = Doubles::splat(power(PLACES[i + 1]) - power(PLACES[i]));
+            ((carried[i] + (modulus + rounder(i))).to_bits() ^ rounder(i).to_bits()).lanes()
+        });
+        core::array::from_fn(|i| {
+            let upper = (u128::from(high[i]) << 85).wrapping_add(u128::from(middle[i]) << 43);
+            Fp127::new(upper.wrapping_add(low[i].into()))
+        })
+    }
+
+    /// The same elements at magnitude 1.
+    #[inline(always)]
+    pub(super) fn carry(self) -> Self {
+        let rounded = limbs!(|i| self.0[i] + rounder(i + 1));
+        let high = limbs!(|i| rounded[i] - rounder(i + 1));
+        Self::join(limbs!(|i| self.0[i] - high[i]), high)
+    }
+
+    /// The product with integers below 2¹², at magnitude 1: the cost of a carry.
+    #[inline(always)]
+    pub(super) fn scale(self, by: Doubles) -> Self {
+        let rounded = limbs!(|i| self.0[i].mul_add(by, rounder(i + 1)));
+        let high = limbs!(|i| rounded[i] - rounder(i + 1));
+        Self::join(limbs!(|i| self.0[i].mul_sub(by, high[i])), high)
+    }
+
+    /// The product, not carried.
+    #[inline(always)]
+    pub(super) fn times(self, other: Self) -> Self {
+        let [first, second, third] = self.rows(other);
+        Columns::new(first).add(second).add(third).finish()
+    }
+
+    /// The square, not carried: 6 products of limbs for 9.
+    #[inline(always)]
+    pub(super) fn square(self) -> Self {
+        let [a0, a1, a2] = self.0;
+        let (twice0, twice1, wrapped2) = (a0 + a0, a1 + a1, a2 * WRAP);
+        let first = [(a0, a0), (wrapped2, a2), (a1, a1)];
+        Columns::new(first).add([(twice1, wrapped2), (twice0, a1), (twice0, a2)]).finish()
+    }
+
+    /// The nine products of limbs, as three rows with one for each column.
+    #[inline(always)]
+    fn rows(self, Self([b0, b1, b2]): Self) -> [Row; 3] {
+        let ([a0, a1, a2], wrapped1, wrapped2) = (self.0, b1 * WRAP, b2 * WRAP);
+        [
+            [(a0, b0), (a0, b1), (a0, b2)],
+            [(a1, wrapped2), (a1, b0), (a1, b1)],
+            [(a2, wrapped1), (a2, wrapped2), (a2, b0)],
+        ]
+    }
+
+    /// Adds each high part to the next limb's low part.
+    #[inline(always)]
+    fn join(low: [Doubles; 3], high: [Doubles; 3]) -> Self {
+        Self([high[2].mul_add(WRAP, low[0]), low[1] + high[0], low[2] + high[1]])
+    }
+}
+
+type Row = [(Doubles, Doubles); 3];
+
+/// Three sums of products of limbs. Each is `rounded − rounder + low`, exactly.
+///
+/// The last row's low part is kept apart, because it is ready last.
+struct Columns {
+    rounded: [Doubles; 3],
+    low: Option<[Doubles; 3]>,
+    last: [Doubles; 3],
+}
+
+impl Columns {
+    #[inline(always)]
+    fn new(row: Row) -> Self {
+        let rounded = limbs!(|i| row[i].0.mul_add(row[i].1, rounder(i + 1)));
+        let high = limbs!(|i| rounded[i] - rounder(i + 1));
+        Self { rounded, low: None, last: limbs!(|i| row[i].0.mul_sub(row[i].1, high[i])) }
+    }
+
+    #[inline(always)]
+    fn add(self, row: Row) -> Self {
+        let rounded = limbs!(|i| row[i].0.mul_add(row[i].1, self.rounded[i]));
+        let high = limbs!(|i| rounded[i] - self.rounded[i]);
+        let low = Some(self.low());
+        Self { rounded, low, last: limbs!(|i| row[i].0.mul_sub(row[i].1, high[i])) }
+    }
+
+    #[inline(always)]
+    fn sub(self, row: Row) -> Self {
+        let rounded = limbs!(|i| row[i].0.neg_mul_add(row[i].1, self.rounded[i]));
+        let high = limbs!(|i| self.rounded[i] - rounded[i]);
+        let low = Some(self.low());
+        Self { rounded, low, last: limbs!(|i| row[i].0.neg_mul_add(row[i].1, high[i])) }
+    }
+
+    #[inline(always)]
+    fn low(&self) -> [Doubles; 3] {
+        match self.low {
+            Some(low) => limbs!(|i| low[i] + self.last[i]),
+            None => self.last,
+        }
+    }
+
+    #[inline(always)]
+    fn finish(self) -> Lanes {
+        let high = limbs!(|i| self.rounded[i] - rounder(i + 1));
+        match self.low {
+            Some(low) => Lanes::join(low, high) + Lanes(self.last),
+            None => Lanes::join(self.last, high),
+        }
+    }
+}
+
+// These four stay out of line. Inlined, an addition of divisors outgrows the processor's cache of
+// decoded instructions, and then the decoder sets the pace.
+
+#[target_feature(enable = "avx2,fma")]
+fn product(a: &Lanes, b: &Lanes) -> Lanes {
+    a.times(*b).carry()
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn loose_product(a: &Lanes, b: &Lanes) -> Lanes {
+    a.times(*b)
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn square(a: &Lanes) -> Lanes {
+    a.square().carry()
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn dot<const P: usize, const M: usize>(
+    plus: [(&Lanes, &Lanes); P],
+    minus: [(&Lanes, &Lanes); M],
+) -> Lanes {
+    let [first, second, third] = plus[0].0.rows(*plus[0].1);
+    let mut sum = Columns::new(first).add(second).add(third);
+    for (a, b) in &plus[1..] {
+        let [first, second, third] = a.rows(**b);
+        sum = sum.add(first).add(second).add(third);
+    }
+    for (a, b) in minus {
+        let [first, second, third] = a.rows(*b);
+        sum = sum.sub(first).sub(second).sub(third);
+    }
+    sum.finish().carry()
+}
+
+impl Operand for Lanes {
+    #[inline(never)]
+    fn product(&self, other: &Self) -> Self {
+        // SAFETY: only this back end's entry points lead here, and they require AVX2 and FMA.
+        unsafe { product(self, other) }
+    }
+
+    #[inline(never)]
+    fn loose_product(&self, other: &Self) -> Self {
+        // SAFETY: as above.
+        unsafe { loose_product(self, other) }
+    }
+
+    #[inline(never)]
+    fn squared(&self) -> Self {
+        // SAFETY: as above.
+        unsafe { square(self) }
+    }
+
+    #[inline(never)]
+    fn dot<const P: usize, const M: usize>(
+        plus: [(&Self, &Self); P],
+        minus: [(&Self, &Self); M],
+    ) -> Self {
+        // SAFETY: as above.
+        unsafe { dot(plus, minus) }
+    }
+}
+
+impl Add for Lanes {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(limbs!(|i| self.0[i] + other.0[i]))
+    }
+}
+
+impl Sub for Lanes {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(limbs!(|i| self.0[i] - other.0[i]))
+    }
+}

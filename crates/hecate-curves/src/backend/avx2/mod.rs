@@ -1,0 +1,28 @@
+//! The inner loops of genus 2 with AVX2: four elements of the field of 2^127 − 1 at a time.
+//!
+//! The entry points need the processor to have AVX2, BMI1 and BMI2. Everything else is private to
+//! this module and is inlined into them, which is why it may use those instructions freely.
+
+#![allow(unsafe_code)]
+
+mod ladder;
+mod lanes;
+mod sums;
+mod vector;
+
+pub(super) use ladder::ladder;
+pub(super) use sums::{select_and_sum, sum};
+
+use crate::field::{Field, Fp127};
+use lanes::Lanes;
+
+/// The scalar and the vector units raise to the power (p + 1)/4 side by side.
+#[target_feature(enable = "avx2,fma,bmi1,bmi2")]
+pub(super) fn root_and_squares_vartime(square: Fp127, values: [Fp127; 4]) -> (Fp127, bool) {
+    let (mut root, mut roots) = (square.square(), Lanes::new(&values));
+    for _ in 0..62 {
+        // Magnitudes 5.5 and 79.
+        (root, roots) = (root.square().square(), roots.square().square().carry());
+    }
+    (root, roots.square().square().elements() == values)
+}

@@ -1,0 +1,181 @@
+//! The instructions that the back end uses, on four doubles or four 64-bit words.
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+
+/// Four doubles.
+#[derive(Clone, Copy)]
+pub(super) struct Doubles(__m256d);
+
+/// Four 64-bit words.
+#[derive(Clone, Copy)]
+pub(super) struct Words(__m256i);
+
+macro_rules! instruction {
+    ($call:expr) => {
+        // SAFETY: only this back end's entry points lead here, and they require AVX2 and FMA.
+        // Every bit pattern is valid in each of the 32-byte types that are transmuted.
+        unsafe { $call }
+    };
+}
+
+impl Doubles {
+    #[inline(always)]
+    pub(super) const fn new(lanes: [f64; 4]) -> Self {
+        Self(instruction!(transmute::<[f64; 4], __m256d>(lanes)))
+    }
+
+    #[inline(always)]
+    pub(super) const fn splat(lane: f64) -> Self {
+        Self::new([lane; 4])
+    }
+
+    #[inline(always)]
+    pub(super) fn from_bits(bits: Words) -> Self {
+        Self(instruction!(_mm256_castsi256_pd(bits.0)))
+    }
+
+    #[inline(always)]
+    pub(super) fn to_bits(self) -> Words {
+        Words(instruction!(_mm256_castpd_si256(self.0)))
+    }
+
+    /// self·b + c, rounded once.
+    #[inline(always)]
+    pub(super) fn mul_add(self, b: Self, c: Self) -> Self {
+        Self(instruction!(_mm256_fmadd_pd(self.0, b.0, c.0)))
+    }
+
+    /// self·b − c, rounded once.
+    #[inline(always)]
+    pub(super) fn mul_sub(self, b: Self, c: Self) -> Self {
+        Self(instruction!(_mm256_fmsub_pd(self.0, b.0, c.0)))
+    }
+
+    /// c − self·b, rounded once.
+    #[inline(always)]
+    pub(super) fn neg_mul_add(self, b: Self, c: Self) -> Self {
+        Self(instruction!(_mm256_fnmadd_pd(self.0, b.0, c.0)))
+    }
+
+    /// `other` in the lanes where `mask` has its top bit set, and `self` in the rest. A secret
+    /// mask must be [`Words::hidden`].
+    #[inline(always)]
+    pub(super) fn select(self, other: Self, mask: Words) -> Self {
+        Self(instruction!(_mm256_blendv_pd(self.0, other.0, _mm256_castsi256_pd(mask.0))))
+    }
+
+    /// Lanes 1, 0, 3 and 2.
+    #[inline(always)]
+    pub(super) fn swap_neighbours(self) -> Self {
+        Self(instruction!(_mm256_permute_pd::<0b0101>(self.0)))
+    }
+
+    /// Lanes 2, 3, 0 and 1.
+    #[inline(always)]
+    pub(super) fn swap_halves(self) -> Self {
+        Self(instruction!(swap_halves(self.0)))
+    }
+}
+
+impl Words {
+    #[inline(always)]
+    pub(super) const fn new(lanes: [u64; 4]) -> Self {
+        Self(instruction!(transmute::<[u64; 4], __m256i>(lanes)))
+    }
+
+    #[inline(always)]
+    pub(super) const fn splat(lane: u64) -> Self {
+        Self::new([lane; 4])
+    }
+
+    #[inline(always)]
+    pub(super) const fn lanes(self) -> [u64; 4] {
+        instruction!(transmute::<__m256i, [u64; 4]>(self.0))
+    }
+
+    #[inline(always)]
+    pub(super) fn shift_left(self, bits: u64) -> Self {
+        Self(instruction!(_mm256_sllv_epi64(self.0, Self::splat(bits).0)))
+    }
+
+    #[inline(always)]
+    pub(super) fn shift_right(self, bits: u64) -> Self {
+        Self(instruction!(_mm256_srlv_epi64(self.0, Self::splat(bits).0)))
+    }
+
+    /// All ones in the lanes that are equal.
+    #[inline(always)]
+    pub(super) fn equals(self, other: Self) -> Self {
+        Self(instruction!(_mm256_cmpeq_epi64(self.0, other.0)))
+    }
+
+    /// The same words, of which the compiler knows nothing. It may turn a selection into a branch
+    /// when it sees that all lanes agree.
+    #[inline(always)]
+    pub(super) fn hidden(self) -> Self {
+        Self(instruction!(hide(self.0)))
+    }
+
+    /// Lane j of vector i becomes lane i of vector j.
+    #[inline(always)]
+    pub(super) fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        instruction!({
+            let even = (_mm256_unpacklo_epi64(a.0, b.0), _mm256_unpacklo_epi64(c.0, d.0));
+            let odd = (_mm256_unpackhi_epi64(a.0, b.0), _mm256_unpackhi_epi64(c.0, d.0));
+            [
+                Self(_mm256_permute2x128_si256::<0x20>(even.0, even.1)),
+                Self(_mm256_permute2x128_si256::<0x20>(odd.0, odd.1)),
+                Self(_mm256_permute2x128_si256::<0x31>(even.0, even.1)),
+                Self(_mm256_permute2x128_si256::<0x31>(odd.0, odd.1)),
+            ]
+        })
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn hide(mut a: __m256i) -> __m256i {
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(ymm_reg) a, options(pure, nomem, nostack, preserves_flags));
+    }
+    a
+}
+
+/// `vperm2f128`. The compiler would choose `vpermpd`, which takes twice as long on AMD's cores.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn swap_halves(a: __m256d) -> __m256d {
+    let swapped;
+    // SAFETY: one AVX instruction on registers.
+    unsafe {
+        core::arch::asm!(
+            "vperm2f128 {0}, {1}, {1}, 1",
+            lateout(ymm_reg) swapped, in(ymm_reg) a,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    swapped
+}
+
+macro_rules! operator {
+    ($vector:ident, $name:ident, $method:ident, $intrinsic:ident) => {
+        impl $name for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(instruction!($intrinsic(self.0, other.0)))
+            }
+        }
+    };
+}
+
+operator!(Doubles, Add, add, _mm256_add_pd);
+operator!(Doubles, Sub, sub, _mm256_sub_pd);
+operator!(Doubles, Mul, mul, _mm256_mul_pd);
+operator!(Words, BitAnd, bitand, _mm256_and_si256);
+operator!(Words, BitOr, bitor, _mm256_or_si256);
+operator!(Words, BitXor, bitxor, _mm256_xor_si256);
