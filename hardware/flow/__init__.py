@@ -1,0 +1,1 @@
+"""Runs the tools: Verilator, yosys and nextpnr."""
