@@ -153,15 +153,19 @@ def choose_suites(scenario: Scenario, say: Say, *, skip_unpriced: bool = False) 
     return priced
 
 
+def check_traffic_exists(scenario: Scenario) -> None:
+    """Refuses an input that is neither built in nor a file."""
+    if scenario["input"] not in traffic.BUILT_IN:
+        with scenario.blamed("input"):
+            check_input(Path(scenario["input"]))
+
+
 def load_traffic(scenario: Scenario, say: Say) -> traffic.Traffic:
     """Reads or makes the scenario's traffic."""
+    check_traffic_exists(scenario)
     source = scenario["input"]
-    with scenario.blamed("input"):
-        if source not in traffic.BUILT_IN:
-            source = Path(source)
-            check_input(source)
     return traffic.load(
-        source,
+        source if source in traffic.BUILT_IN else Path(source),
         traffic.TrafficSettings(scenario["vehicles"], scenario["density"]),
         duration=scenario["duration"],
         seed=scenario["seed"],
@@ -173,8 +177,7 @@ def needs_sumo(scenario: Scenario) -> bool:
     """Whether the input is a map or a SUMO configuration."""
     if scenario["input"] in traffic.BUILT_IN:
         return False
-    with scenario.blamed("input"):
-        check_input(Path(scenario["input"]))
+    check_traffic_exists(scenario)
     return traffic.identify(Path(scenario["input"])) not in (None, "ns2", "fcd")
 
 

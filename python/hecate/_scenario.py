@@ -44,6 +44,8 @@ class Scenario:
         """The scenario for an INPUT: a scenario file, a result folder, or any traffic."""
         if source is None:
             return cls()
+        if source == "":
+            raise InputError("the input's name is empty. Leave it out to run the bundled town.")
         if isinstance(source, str) and source in traffic.BUILT_IN:
             return cls({"input": source})
         path = Path(source)
@@ -175,6 +177,8 @@ def checked(key: str, value: Any) -> Any:
             if name not in STRATEGIES:
                 raise unknown("strategy", str(name), [*STRATEGIES, "all"])
         return list(dict.fromkeys(names))
+    if key in ("input", "device") and value == "":
+        raise InputError(f"{key} is empty. Name one, or leave the key out.")
     if key == "input" and not isinstance(value, str):
         raise InputError(f"input must be a file's name or a built-in scenario, not {value!r}")
     if key == "device" and not isinstance(value, str | Mapping):

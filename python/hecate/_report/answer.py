@@ -8,6 +8,7 @@ from hecate._output.tables import number, percent
 # Two timings of one operation differ by about this much, so a smaller gap is called a tie.
 _TIE = 1.05
 MOST_DROPPED = 0.01
+_SATURATED = 0.95
 _FULL_CHANNEL = 0.6
 
 
@@ -95,11 +96,17 @@ def _keeping_up(runs: Sequence[Run]) -> str:
     if all(share is None for share in dropped.values()):
         return ""
     behind = {name: share for name, share in dropped.items() if share and share > MOST_DROPPED}
+    saturated = [label(run) for run in runs if run["processor"]["peak_busy_ratio"] > _SATURATED]
     if behind:
         losses = listed([f"{percent(share)} with {name}" for name, share in behind.items()])
-        others = [name for name in dropped if name not in behind]
+        others = [name for name in dropped if name not in behind and name not in saturated]
         rest = f" It keeps up with {listed(others)}." if others else ""
         return f"The processor falls behind, and drops beacons unchecked: {losses}.{rest}"
+    if saturated:
+        waits = _span((run["beacons"]["p99_ms"] for run in runs if label(run) in saturated), number)
+        return f"With {listed(saturated)}, the busiest vehicle's processor is saturated" + (
+            f", and the slowest 1% of beacons wait over {waits} ms." if waits else "."
+        )
     worst = max(share or 0 for share in dropped.values())
     loss = f"at most {percent(worst)} of beacons are" if worst else "no beacon is"
     load = _span((run["processor"]["peak_busy_ratio"] for run in runs), percent)

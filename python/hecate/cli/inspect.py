@@ -86,6 +86,8 @@ def _settings(path: Path) -> Mapping[str, Any]:
         return {"kind": "device", **shown, "suites": list(profile["suites"])}
     scenario = Scenario.open(path)
     _plan.check_settings(scenario)
+    _plan.check_traffic_exists(scenario)
+    _plan.choose_suites(scenario, terminal.note)
     values = dict(scenario.values)
     if isinstance(values.get("device"), Mapping):
         values["device"] = values["device"].get("name")
