@@ -1,0 +1,1 @@
+"""Generates, emulates and measures Hecate's firmware."""
