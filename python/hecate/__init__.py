@@ -18,6 +18,8 @@ if _TYPE_CHECKING:
     from hecate._crypto import Suite as Suite
     from hecate._errors import InputError as InputError
     from hecate._errors import RunError as RunError
+    from hecate._group import Element as Element
+    from hecate._group import Group as Group
     from hecate._results import Results as Results
     from hecate._results import load as load
     from hecate._sweep import sweep as sweep
@@ -25,6 +27,8 @@ if _TYPE_CHECKING:
 # Each public name, and the module that defines it.
 _EXPORTS = {
     "Certificate": "_crypto",
+    "Element": "_group",
+    "Group": "_group",
     "InputError": "_errors",
     "InvalidCertificate": "_crypto",
     "InvalidCiphertext": "_crypto",

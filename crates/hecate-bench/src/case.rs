@@ -19,6 +19,8 @@ pub struct Subject {
     pub family: &'static str,
     /// Whether it is someone else's library, called directly.
     pub peer: bool,
+    /// `suite`, `peer`, `group` or `cipher`. A suite and a group may share a name.
+    pub kind: &'static str,
 }
 
 /// An operation of a subject.
@@ -27,17 +29,18 @@ pub struct Case {
     pub(crate) operation: String,
     /// How many operations one call does.
     pub(crate) per_call: usize,
+    pub(crate) bytes: Option<usize>,
     pub(crate) backend: Option<Backend>,
     batch: Box<dyn FnMut(usize) -> Option<Duration>>,
 }
 
 impl Subject {
     pub(crate) fn ours(name: &str, family: &'static str) -> Self {
-        Self { name: name.into(), family, peer: false }
+        Self { name: name.into(), family, peer: false, kind: "suite" }
     }
 
     pub(crate) fn peer(name: &str, family: &'static str) -> Self {
-        Self { name: name.into(), family, peer: true }
+        Self { name: name.into(), family, peer: true, kind: "peer" }
     }
 
     /// A case that times `call` on inputs 0 to `inputs` − 1 in turn. Every result goes to `check`,
@@ -63,7 +66,7 @@ impl Subject {
             right.then(|| working + start.elapsed())
         };
         let (subject, operation) = (self.clone(), operation.into());
-        Case { subject, operation, per_call: 1, backend: None, batch: Box::new(batch) }
+        Case { subject, operation, per_call: 1, bytes: None, backend: None, batch: Box::new(batch) }
     }
 }
 
@@ -76,6 +79,11 @@ impl Case {
     /// Reports the time of each of the `count` operations that one call does.
     pub(crate) fn per(self, count: usize) -> Self {
         Self { per_call: count, ..self }
+    }
+
+    /// Notes the length of the message, where a subject is timed on several.
+    pub(crate) fn on(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
     }
 
     /// The thread's time for so many calls; `None` if a result was wrong.

@@ -4,13 +4,17 @@
 //! stable.
 
 mod case;
+mod ciphers;
 mod foreign;
+mod groups;
 mod peers;
 mod ratios;
 mod suites;
 mod timer;
 
 pub use case::{Case, Subject};
+pub use ciphers::{Cipher, cipher_cases};
+pub use groups::group_cases;
 pub use peers::{Library, peer_cases};
 pub use ratios::{Ratio, ratios};
 pub use suites::{portable_cases, suite_cases};

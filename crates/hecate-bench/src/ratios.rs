@@ -34,7 +34,8 @@ pub struct Ratio {
 pub fn ratios(timings: &[Timing]) -> Vec<Ratio> {
     let mut found = Vec::new();
     for operation in OPERATIONS {
-        for ours in timings.iter().filter(|t| !t.subject.peer && t.operation == operation) {
+        for ours in timings.iter().filter(|t| t.subject.kind == "suite" && t.operation == operation)
+        {
             for (family, stand_in) in FAMILIES {
                 let rival = rival(timings, operation, family, stand_in);
                 let rival = rival.filter(|rival| !std::ptr::eq(*rival, ours));
@@ -78,6 +79,7 @@ mod tests {
         let timing = |subject: &Subject, operation: &str, us: f64| Timing {
             subject: subject.clone(),
             operation: operation.into(),
+            bytes: None,
             us,
             min_us: us,
             q1_us: us,

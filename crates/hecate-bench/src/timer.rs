@@ -20,7 +20,11 @@ pub struct Timing {
     pub subject: Subject,
     /// What it did.
     pub operation: String,
-    /// The median.
+    /// The length of the message, for a cipher.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<usize>,
+    /// The mean without the fastest and the slowest tenth. A median would jump between the two
+    /// speeds of a core whose sibling is busy half the time.
     pub us: f64,
     /// The fastest round.
     pub min_us: f64,
@@ -51,7 +55,7 @@ pub fn time(
     }
     // Cases that will be compared run next to each other, and every other round runs backwards.
     let mut order: Vec<usize> = (0..cases.len()).collect();
-    order.sort_by_key(|&i| &cases[i].operation);
+    order.sort_by_key(|&i| (&cases[i].operation, cases[i].bytes));
     let mut samples = vec![Vec::with_capacity(rounds); cases.len()];
     for round in 0..rounds {
         for &i in order.iter().filter(|&&i| round % plans[i].every == 0) {
@@ -66,10 +70,11 @@ pub fn time(
         proceed((round + 1) as f64 / rounds as f64).then_some(()).ok_or(Error::Interrupted)?;
     }
     let timing = |((case, plan), rounds_us): ((Case, Plan), Vec<f64>)| {
-        let [min_us, q1_us, us, q3_us] = quartiles(rounds_us.clone());
+        let [min_us, q1_us, _, q3_us] = quartiles(rounds_us.clone());
+        let us = trimmed_mean(rounds_us.clone());
         let count = rounds_us.len() * plan.calls * case.per_call;
-        let (subject, operation) = (case.subject, case.operation);
-        Timing { subject, operation, us, min_us, q1_us, q3_us, count, rounds_us }
+        let Case { subject, operation, bytes, .. } = case;
+        Timing { subject, operation, bytes, us, min_us, q1_us, q3_us, count, rounds_us }
     };
     Ok(cases.into_iter().zip(plans).zip(samples).map(timing).collect())
 }
@@ -82,6 +87,13 @@ pub(crate) fn quartiles(mut values: Vec<f64>) -> [f64; 4] {
         let (below, above) = (values[place as usize], values[place.ceil() as usize]);
         below + (above - below) * place.fract()
     })
+}
+
+fn trimmed_mean(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let cut = values.len().div_ceil(10).min((values.len() - 1) / 2);
+    let kept = &values[cut..values.len() - cut];
+    kept.iter().sum::<f64>() / kept.len() as f64
 }
 
 struct Plan {
@@ -125,6 +137,12 @@ mod tests {
     fn quartiles_interpolate() {
         assert_eq!(quartiles(vec![7.0]), [7.0; 4]);
         assert_eq!(quartiles(vec![4.0, 1.0, 3.0, 2.0]), [1.0, 1.75, 2.5, 3.25]);
+    }
+
+    #[test]
+    fn the_mean_leaves_out_the_extremes() {
+        assert_eq!(trimmed_mean(vec![7.0]), 7.0);
+        assert_eq!(trimmed_mean(vec![900.0, 2.0, 0.0, 4.0]), 3.0);
     }
 
     #[test]

@@ -4,6 +4,8 @@
 
 extern crate alloc;
 
+#[doc(hidden)]
+pub mod bare;
 mod certificate;
 mod group;
 mod groups;
@@ -12,6 +14,7 @@ mod keys;
 #[cfg(feature = "std")]
 mod random;
 mod schemes;
+mod signer;
 mod suite;
 mod suites;
 mod symmetric;
@@ -23,5 +26,7 @@ pub use rand_core::CryptoRng;
 #[cfg(feature = "std")]
 pub use random::OsRng;
 pub use schemes::elgamal::{EncodedMessage, PlainElGamal};
+pub use signature;
+pub use signer::{Signature, SigningKey, VerifyingKey};
 pub use suite::{Error, Issued, SharedSuite, Signed, Suite, SuiteInfo};
 pub use suites::{About, SUITE_NAMES, schnorr_suite, suite};

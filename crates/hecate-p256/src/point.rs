@@ -34,6 +34,22 @@ impl Point {
         })
     }
 
+    /// RFC 9380's `P256_XMD:SHA-256_SSWU_RO_`; `None` for an empty domain.
+    pub fn hash(domain: &[u8], message: &[u8]) -> Option<Self> {
+        let (tag, text) = (domain.as_ptr(), message.as_ptr());
+        // SAFETY: each pointer and its length are one slice's.
+        Self::compute(|out| unsafe {
+            lc::EC_hash_to_curve_p256_xmd_sha256_sswu(
+                curve(),
+                out,
+                tag,
+                domain.len(),
+                text,
+                message.len(),
+            )
+        })
+    }
+
     /// The parity of y as 2 or 3, then x; `None` for the identity.
     pub fn to_compressed(&self) -> Option<[u8; 33]> {
         self.to_sec1(POINT_CONVERSION_COMPRESSED)

@@ -1,10 +1,13 @@
 //! Benchmarks.
 
-use hecate_bench::{Error, peer_cases, portable_cases, ratios, suite_cases, time};
+use hecate_bench::{
+    Error, cipher_cases, group_cases, peer_cases, portable_cases, ratios, suite_cases, time,
+};
+use hecate_crypto::SharedSuite;
 use hecate_curves::Backend;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::InputError;
 use crate::crypto::NativeSuite;
@@ -13,18 +16,27 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(time_cases, module)?)
 }
 
-/// Times the suites' operations, or only those named, and gives JSON.
+/// What to time beside the suites.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Request {
+    groups: Vec<String>,
+    peers: bool,
+    ciphers: bool,
+    rounds: usize,
+    /// Which of the suites' operations; all if `None`.
+    operations: Option<Vec<String>>,
+}
+
+/// Times all in one interleaved run, and gives JSON. Other threads go on meanwhile.
 #[pyfunction]
-#[pyo3(signature = (suites, rounds, *, peers=false, operations=None, progress=None))]
 fn time_cases(
     py: Python<'_>,
     suites: Vec<PyRef<'_, NativeSuite>>,
-    rounds: usize,
-    peers: bool,
-    operations: Option<Vec<String>>,
+    request: Request,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<String> {
-    let backend = Backend::from_environment()
+    Backend::from_environment()
         .map_err(|error| InputError::new_err(format!("HECATE_BACKEND: {error}")))?;
     let suites: Vec<_> = suites.iter().map(|suite| suite.0.clone()).collect();
     let mut raised = None;
@@ -36,27 +48,43 @@ fn time_cases(
         raised = Python::attach(report).err();
         raised.is_none()
     };
-    let document = py.detach(|| {
-        let (mut cases, libraries) = if peers { peer_cases()? } else { Default::default() };
-        for suite in &suites {
-            cases.extend(suite_cases(suite)?);
-            if peers {
-                cases.extend(portable_cases(suite)?);
-            }
-        }
-        if let Some(wanted) = &operations {
-            cases.retain(|case| wanted.iter().any(|name| name == case.operation()));
-        }
-        let results = time(cases, rounds, proceed)?;
-        let optimised = !cfg!(debug_assertions);
-        let mut document =
-            json!({"backend": backend.name(), "optimised": optimised, "results": results});
-        if peers {
-            document["libraries"] = json!(libraries);
-            document["ratios"] = json!(ratios(&results));
-        }
-        Ok(document)
-    });
+    let document = py.detach(|| run(&suites, &request, proceed));
     let failure = |error: Error| raised.unwrap_or(PyRuntimeError::new_err(error.to_string()));
     document.map(|document| document.to_string()).map_err(failure)
+}
+
+fn run(
+    suites: &[SharedSuite],
+    request: &Request,
+    proceed: impl FnMut(f64) -> bool,
+) -> Result<Value, Error> {
+    let mut document =
+        json!({"backend": Backend::active().name(), "optimised": !cfg!(debug_assertions)});
+    let mut cases = Vec::new();
+    for suite in suites {
+        cases.extend(suite_cases(suite)?);
+        if request.peers {
+            cases.extend(portable_cases(suite)?);
+        }
+    }
+    if let Some(wanted) = &request.operations {
+        cases.retain(|case| wanted.iter().any(|name| name == case.operation()));
+    }
+    cases.extend(request.groups.iter().filter_map(|name| group_cases(name)).flatten());
+    if request.peers {
+        let (more, libraries) = peer_cases()?;
+        cases.extend(more);
+        document["libraries"] = json!(libraries);
+    }
+    if request.ciphers {
+        let (more, ciphers) = cipher_cases()?;
+        cases.extend(more);
+        document["ciphers"] = json!(ciphers);
+    }
+    let results = time(cases, request.rounds, proceed)?;
+    document["results"] = json!(results);
+    if request.peers {
+        document["ratios"] = json!(ratios(&results));
+    }
+    Ok(document)
 }

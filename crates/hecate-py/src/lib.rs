@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 
 mod bench;
 mod crypto;
+mod group;
 mod jacobian;
 mod simulation;
 mod traffic;
@@ -20,6 +21,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("InputError", module.py().get_type::<InputError>())?;
     bench::register(module)?;
     crypto::register(module)?;
+    group::register(module)?;
     jacobian::register(module)?;
     simulation::register(module)?;
     traffic::register(module)

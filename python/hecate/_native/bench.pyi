@@ -1,12 +1,9 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from .crypto import NativeSuite
 
 def time_cases(
     suites: Sequence[NativeSuite],
-    rounds: int,
-    *,
-    peers: bool = False,
-    operations: Sequence[str] | None = None,
-    progress: Callable[[float], object] | None = None,
+    request: Mapping[str, object],
+    progress: Callable[[float], object] | None,
 ) -> str: ...

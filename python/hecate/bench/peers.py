@@ -22,7 +22,7 @@ _PEER_COLOUR = "#9aa5b1"
 def ranked(document: Document, operation: str) -> list[Document]:
     """Everyone's timing of an operation, fastest first. Weak suites are out of the contest."""
     weak = {name for name, facts in document["suites"].items() if facts["weak"]}
-    rows = (r for r in document["results"] if r["operation"] == operation)
+    rows = (r for r in document["results"] if r["operation"] == operation and r["kind"] != "cipher")
     return sorted((r for r in rows if r["name"] not in weak), key=lambda row: row["us"])
 
 

@@ -2,20 +2,23 @@
 
 from hecate._output.page import Block, Page, Section
 from hecate._output.tables import Table
-from hecate.bench import Document, peers, tables
+from hecate.bench import Document, ciphers, peers, tables
 
 
 def all_tables(document: Document) -> list[Table]:
     """Every table that the run has figures for."""
-    found = [tables.suite_table(document)] if document["suites"] else []
+    found = [tables.suite_table(document), tables.group_table(document)]
     if "ratios" in document:
         found += [peers.timing_table(document), *peers.ratio_tables(document)]
+    if "ciphers" in document:
+        found += ciphers.tables(document)
     return [table for table in found if table.rows]
 
 
 def answer(document: Document) -> list[str]:
     """The result in a few sentences."""
-    return peers.answer(document) if "ratios" in document else tables.answer(document)
+    first = peers.answer(document) if "ratios" in document else tables.answer(document)
+    return first + (ciphers.answer(document) if "ciphers" in document else [])
 
 
 def warnings(document: Document) -> list[str]:
@@ -26,13 +29,16 @@ def warnings(document: Document) -> list[str]:
 
 def method(document: Document) -> list[str]:
     """What was timed, and how."""
-    versions = [peers.versions(document)] if "ratios" in document else []
-    return [*tables.suite_notes(document), *versions, tables.method(document)]
+    notes = tables.suite_notes(document)
+    notes += [peers.versions(document)] if "ratios" in document else []
+    notes += [ciphers.METHOD] if "ciphers" in document else []
+    return [*notes, tables.method(document)]
 
 
 def page(document: Document) -> Page:
     """The report."""
     figures: list[Block] = [peers.figure(document)] if "ratios" in document else []
+    figures += [ciphers.figure(document)] if "ciphers" in document else []
     return Page(
         title="Cryptography on this machine",
         facts={"Processor": document["processor"], "Back end": document["backend"]},

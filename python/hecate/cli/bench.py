@@ -9,6 +9,7 @@ from rich.text import Text
 
 from hecate import bench
 from hecate._errors import InputError
+from hecate._group import Group
 from hecate._output.files import check_file, output_folder, to_json, write_file
 from hecate._output.tables import number
 from hecate.bench import Document, peers, report
@@ -20,11 +21,17 @@ _BAR_WIDTH = 40
 @click.command("bench")
 @click.option("--suites", metavar="A,B", help=f"Default: {','.join(bench.DEFAULT_SUITES)}.")
 @click.option(
+    "--groups",
+    metavar="A,B",
+    help="The groups whose primitives to time. Default: all, or those of --suites.",
+)
+@click.option(
     "--peers",
     "with_peers",
     is_flag=True,
     help="Beside aws-lc, OpenSSL, dalek and libsecp256k1. Adds ristretto255 and hecc2-full.",
 )
+@click.option("--ciphers", is_flag=True, help="Symmetric ciphers, RSA and ECIES.")
 @click.option(
     "--rounds",
     type=click.IntRange(1, 10_000),
@@ -50,7 +57,9 @@ _BAR_WIDTH = 40
 @terminal.json_option
 def command(
     suites: str | None,
+    groups: str | None,
     with_peers: bool,
+    ciphers: bool,
     rounds: int,
     device: Path | None,
     folder: Path | None,
@@ -58,18 +67,22 @@ def command(
     as_json: bool,
 ) -> None:
     """Time the cryptography on this machine."""
-    defaults = bench.PEER_SUITES if with_peers else bench.DEFAULT_SUITES
-    names = defaults if suites is None else terminal.split_list(suites)
-    if suites is not None and not names:
-        raise InputError("--suites names no suite. Try --suites ecc,hecc2.")
+    suite_names, group_names = _choose(suites, groups, with_peers, ciphers)
     if device is not None:
+        if not suite_names and not group_names:
+            raise InputError("a device profile needs suites or groups. Add --suites.")
         check_file(device, force=force)
     with ExitStack() as stack:
         partial = folder and stack.enter_context(output_folder(folder, force=force))
         with terminal.Bars() as bars:
             bar = bars.add("Timing")
             document = bench.measure(
-                names, peers=with_peers, rounds=rounds, progress=lambda done: bars.move(bar, done)
+                suite_names,
+                groups=group_names,
+                peers=with_peers,
+                ciphers=ciphers,
+                rounds=rounds,
+                progress=lambda done: bars.move(bar, done),
             )
         if partial:
             report.page(document).write(partial)
@@ -88,11 +101,25 @@ def command(
             terminal.note(f"{label}: {path}")
 
 
+def _choose(
+    suites: str | None, groups: str | None, with_peers: bool, ciphers: bool
+) -> tuple[list[str], list[str]]:
+    """The suites and groups to time. Naming one thing leaves out the defaults of the others."""
+    for option, value in (("--suites", suites), ("--groups", groups)):
+        if value is not None and not terminal.split_list(value):
+            raise InputError(f"{option} is empty. Give names with commas between them.")
+    if suites is None and groups is None and not with_peers and not ciphers:
+        return list(bench.DEFAULT_SUITES), Group.names()
+    named = terminal.split_list(suites or "")
+    implied = [] if with_peers else bench.groups_of(named)
+    defaults = list(bench.PEER_SUITES) if with_peers else []
+    return named or defaults, terminal.split_list(groups or "") or implied
+
+
 def _print(document: Document) -> None:
     for table in report.all_tables(document):
-        if not table.folded:
-            terminal.print_table(table)
-            terminal.say()
+        terminal.print_table(table)
+        terminal.say()
     if "ratios" in document:
         for operation in peers.DRAWN:
             _draw(operation, peers.ranked(document, operation))

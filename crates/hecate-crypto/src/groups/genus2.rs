@@ -30,7 +30,7 @@ pub(crate) fn full_suite() -> SharedSuite {
 
 pub(crate) struct Genus2 {
     /// A key's table serves only challenges below 2^128.
-    short_challenges: bool,
+    pub(crate) short_challenges: bool,
 }
 
 impl Group for Genus2 {

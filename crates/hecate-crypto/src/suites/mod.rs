@@ -2,6 +2,8 @@
 
 mod none;
 mod over_group;
+#[cfg(feature = "post-quantum")]
+mod post_quantum;
 
 pub(crate) use over_group::over;
 pub use over_group::{About, schnorr_suite};
@@ -18,6 +20,10 @@ const SUITES: &[Entry] = &[
     ("hecc2-full", groups::genus2::full_suite),
     ("hecc3", groups::genus3::suite),
     ("ristretto255", groups::ristretto::suite),
+    #[cfg(feature = "post-quantum")]
+    ("ml-dsa", post_quantum::ml_dsa),
+    #[cfg(feature = "post-quantum")]
+    ("fn-dsa", post_quantum::fn_dsa),
     ("none", none::suite),
 ];
 
