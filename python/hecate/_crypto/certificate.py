@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
 from hecate import _native
-from hecate._crypto.arguments import as_seconds
+from hecate._crypto import pem
+from hecate._crypto.arguments import Data, as_seconds
 from hecate._native import InputError, InvalidCertificate
 
 if TYPE_CHECKING:
@@ -56,6 +57,18 @@ class Certificate:
             raise InvalidCertificate(f"the certificate expired at {iso(self.not_after)}")
         key = self.suite._native.extract_key(authority._signing, self._data)
         return PublicKey(self.suite, key, key if self.suite._one_key else None)
+
+    def to_pem(self) -> bytes:
+        """The certificate as a file's contents."""
+        return pem.write(pem.CERTIFICATE, self.suite.name, self._data)
+
+    @staticmethod
+    def from_pem(data: Data | str) -> Certificate:
+        """Reads what `to_pem` gave. Raises `ValueError` for anything else."""
+        from hecate._crypto.suite import Suite
+
+        name, payload = pem.find(data, "certificate").open()
+        return Suite(name).load_certificate(payload)
 
     def _check_issuer(self, authority: PublicKey) -> None:
         try:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Literal, NoReturn, TypeVar
 
+from hecate._crypto import pem
 from hecate._crypto.arguments import Data, as_bytes, as_seconds
 from hecate._crypto.certificate import Certificate
 from hecate._errors import unknown
@@ -49,6 +50,19 @@ class PublicKey:
         """An equal key that may spend memory to verify faster. Worth it for a key seen often."""
         faster = self.suite._native.precompute(self._signing)
         return PublicKey(self.suite, faster, faster if self._kem is self._signing else self._kem)
+
+    def to_pem(self, *, openssl: bool = False) -> bytes:
+        """The key as a file's contents: Hecate's format, or for `ecc` also OpenSSL's."""
+        from hecate._crypto import stored
+
+        return stored.write_public(self, openssl)
+
+    @staticmethod
+    def from_pem(data: Data | str) -> PublicKey:
+        """Reads either format of `to_pem`. Raises `ValueError` for anything else."""
+        from hecate._crypto import stored
+
+        return stored.read_public(pem.find(data, "public key"))
 
     def __bytes__(self) -> bytes:
         if self._kem is None or self._kem is self._signing:
@@ -142,6 +156,19 @@ class PrivateKey:
         if self._kem is None or self._kem is self._signing:
             return export(self._signing)
         return export(self._signing) + export(self._kem)
+
+    def to_pem(self, passphrase: Data | str | None = None, *, openssl: bool = False) -> bytes:
+        """The key as a file's contents: Hecate's format, or for `ecc` also OpenSSL's PKCS #8."""
+        from hecate._crypto import stored
+
+        return stored.write_private(self, passphrase, openssl)
+
+    @staticmethod
+    def from_pem(data: Data | str, passphrase: Data | str | None = None) -> PrivateKey:
+        """Reads either format of `to_pem`, or SEC 1's. Raises `ValueError` for anything else."""
+        from hecate._crypto import stored
+
+        return stored.read_private(pem.find(data, "private key"), passphrase)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a private key is not pickled by accident: use private_bytes()")

@@ -47,7 +47,9 @@ def _facts(source: str) -> Mapping[str, Any]:
 
 
 def _key_or_certificate(path: Path) -> Mapping[str, Any] | None:
-    return None
+    from hecate._pki.facts import facts
+
+    return facts(path)
 
 
 def _traffic(source: str) -> Mapping[str, Any]:
