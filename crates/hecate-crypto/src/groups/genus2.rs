@@ -60,7 +60,7 @@ impl Group for Genus2 {
 
     fn decode_scalar(&self, bytes: &[u8]) -> Option<Scalar> {
         let scalar = Scalar::from_canonical_bytes(bytes);
-        let valid = declassify(scalar.is_some(), "whether a stored scalar is well formed");
+        let valid = declassify(scalar.is_some(), "a malformed scalar is refused");
         bool::from(valid).then(|| scalar.unwrap_or(Scalar::ZERO))
     }
 

@@ -4,6 +4,6 @@
 mod avx2;
 mod choice;
 pub(crate) mod genus2;
-mod portable;
+pub(crate) mod portable;
 
 pub use choice::{Backend, BackendError};

@@ -47,9 +47,9 @@ impl Divisor {
 
     /// The divisor with exactly this encoding, if it is fit to be a key.
     ///
-    /// That is: it has order n and weight 2, the trace of v is not zero, and its image on the
-    /// Kummer surface has no zero coordinate. A random multiple of G is unfit with a chance near
-    /// 2⁻¹²⁴.
+    /// That is: it has order n and weight 2, neither the norm nor the trace of v is zero, and its
+    /// image on the Kummer surface has no zero coordinate. A random multiple of G is unfit with a
+    /// chance below 2⁻¹²⁰.
     pub fn from_key_bytes_vartime(bytes: &[u8]) -> Option<Self> {
         let affine = Encoded::parse(bytes)?.lift(true)?;
         (!SURFACE.project(&affine).contains(&Fp127::ZERO)).then_some(Self(Weight::Two(affine)))
@@ -113,8 +113,8 @@ impl Encoded {
         self.with_norm(self.norm(in_subgroup)?)
     }
 
-    /// The norm of v. Its square is the product of u's values at the five roots of f, and the
-    /// divisor has order n exactly if each of those is a non-zero square. So four need a test.
+    /// The norm of v. Its square is the product of u's values at the five roots of f. If none
+    /// is zero, the divisor has order n exactly if all are squares. So four need a test.
     fn norm(&self, in_subgroup: bool) -> Option<Fp127> {
         let Self { q, r, r1, r0, .. } = *self;
         let square = r0 * (r0 - q * r1) + r * r1.square();

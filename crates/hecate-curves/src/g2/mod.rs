@@ -20,6 +20,8 @@ pub(crate) mod jacobian;
 pub(crate) mod kummer;
 mod multiply;
 pub(crate) mod table;
+#[cfg(test)]
+pub(crate) mod tests;
 mod verify;
 
 pub use constants::Order;

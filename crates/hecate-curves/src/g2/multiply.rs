@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use once_cell::race::OnceBox;
+use subtle::Choice;
 use zeroize::Zeroizing;
 
 use super::Scalar;
@@ -16,18 +17,14 @@ use crate::backend::genus2 as backend;
 use crate::field::{Field, Fp127};
 use crate::secret::declassify;
 
-const FAILURE: &str = "whether a genus-2 formula failed: a chance near 2^-120 for a uniform scalar";
-
 impl Divisor {
     /// k·G.
     ///
     /// Timing reveals only whether a formula failed. They do for k = 0, and for a uniform k with
     /// a chance near 2⁻¹²⁰.
     pub fn mul_base(k: &Scalar) -> Self {
-        static TABLE: OnceBox<SecretTable> = OnceBox::new();
-        let digits = Zeroizing::new(SecretTable::digits(k));
-        let product = backend::select_and_sum(generator_table(&TABLE), &digits);
-        Self::from_weighted(product).unwrap_or_else(|| Self::GENERATOR.double_and_add(k.limbs()))
+        let product = Self::from_weighted(Self::mul_base_weighted(k));
+        product.unwrap_or_else(|| Self::GENERATOR.double_and_add(k.limbs()))
     }
 
     /// k times a public divisor.
@@ -44,7 +41,7 @@ impl Divisor {
     pub fn mul_u_bytes(&self, k: &Scalar) -> [u8; 32] {
         if let Some([image, _]) = self.ladder(k.limbs(), ORDER_BITS) {
             let [z, q, r] = [0, 1, 2].map(|i| SURFACE.flynn(i, &image));
-            if !bool::from(declassify(z.is_zero(), FAILURE)) {
+            if !revealed(z.is_zero()) {
                 let inverse = z.invert();
                 return join([(r * inverse).to_u128(), (q * inverse).to_u128()]);
             }
@@ -68,6 +65,11 @@ impl Divisor {
         sum.unwrap_or_else(|| self.mul_vartime(k.limbs()).add_vartime(other))
     }
 
+    pub(super) fn mul_base_weighted(k: &Scalar) -> Weighted<Fp127> {
+        static TABLE: OnceBox<SecretTable> = OnceBox::new();
+        backend::select_and_sum(generator_table(&TABLE), &Zeroizing::new(SecretTable::digits(k)))
+    }
+
     /// The multiple by the low `bits` bits of k, if the ladder takes this divisor.
     pub(super) fn mul_weighted(&self, k: &[u64], bits: usize) -> Option<Weighted<Fp127>> {
         Some(SURFACE.recover(self.affine()?, &self.ladder(k, bits)?))
@@ -83,7 +85,7 @@ impl Divisor {
     }
 
     fn from_weighted(weighted: Weighted<Fp127>) -> Option<Self> {
-        if declassify(weighted.failed(), FAILURE).into() {
+        if revealed(weighted.failed()) {
             return None;
         }
         Some(Self(Weight::Two(weighted.to_affine(weighted.denominator().invert()))))
@@ -97,6 +99,14 @@ impl Divisor {
             if k[i / 64] >> (i % 64) & 1 == 1 { double.add_vartime(self) } else { double }
         })
     }
+}
+
+/// Whether a formula failed on a secret scalar.
+///
+/// The ladder has no exception along the way. So with a chosen base an attacker can make it fail
+/// only by guessing the whole scalar.
+fn revealed(failed: Choice) -> bool {
+    declassify(failed, "a formula failed").into()
 }
 
 /// A table of the generator, made on first use.

@@ -40,7 +40,7 @@ pub(crate) type SecretTable = Table<5, SECRET_ROWS>;
 pub(crate) const SECRET_ROWS: usize = 52;
 
 impl Entry {
-    fn new(&Affine { q, r, s, t }: &Affine<Fp127>) -> Self {
+    pub(crate) fn new(&Affine { q, r, s, t }: &Affine<Fp127>) -> Self {
         let words = [q, r, s, t].map(Fp127::to_u128);
         Self(core::array::from_fn(|i| (words[i / 2] >> (i % 2 * 64)) as u64))
     }

@@ -52,7 +52,7 @@ impl Combination<'_> {
 
     /// Each sum, in order. Together they take less time than one by one.
     pub fn evaluate_all_vartime(batch: &[Self]) -> Vec<Divisor> {
-        let sums: Vec<_> = batch.iter().map(Self::weighted).collect();
+        let sums = Self::weighted_all(batch);
         let mut inverses: Vec<_> = sums.iter().map(Weighted::denominator).collect();
         invert_all_vartime(&mut inverses);
         let finish = |(combination, (sum, inverse)): (&Self, _)| {
@@ -61,8 +61,12 @@ impl Combination<'_> {
         batch.iter().zip(sums.into_iter().zip(inverses)).map(finish).collect()
     }
 
+    pub(super) fn weighted_all(batch: &[Self]) -> Vec<Weighted<Fp127>> {
+        batch.iter().map(Self::weighted).collect()
+    }
+
     /// The sum, or a failure.
-    fn weighted(&self) -> Weighted<Fp127> {
+    pub(super) fn weighted(&self) -> Weighted<Fp127> {
         let (e, bits) = (self.e.limbs(), bit_length(self.e.limbs()));
         let mut terms = Vec::with_capacity(BASE_ROWS + KEY_ROWS + 1);
         terms.extend(base_terms(self.s));

@@ -120,8 +120,8 @@ impl Divisor {
 
     /// The result of a chain of formulas on a secret, or `slowly`'s if one of them did not apply.
     fn finish(chain: &Weighted<F>, slowly: impl FnOnce() -> Self) -> Self {
-        let reason = "a formula fails for about one uniform secret scalar in 2^119";
-        if declassify(chain.z.is_zero().unwrap_u8(), reason) == 1 {
+        // A formula fails for about one uniform secret scalar in 2^119.
+        if declassify(chain.z.is_zero().unwrap_u8(), "a formula failed") == 1 {
             return slowly();
         }
         let Weighted { u, v, .. } = curve().rescale(chain, chain.z.invert());

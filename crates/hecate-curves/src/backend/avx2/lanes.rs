@@ -22,7 +22,11 @@ use super::vector::{Doubles, Words};
 use crate::field::{Field, Fp127};
 use crate::g2::jacobian::Operand;
 
-const PLACES: [i32; 4] = [0, 43, 85, 127];
+pub(super) const PLACES: [i32; 4] = [0, 43, 85, 127];
+
+/// The largest sum of products of magnitudes.
+#[cfg(test)]
+pub(super) const ROOM: u32 = 340;
 
 /// 2^127 is 1 in the field, so what overflows the top limb comes round times this.
 const WRAP: Doubles = Doubles::splat(power(-127));

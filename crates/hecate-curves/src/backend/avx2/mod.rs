@@ -8,6 +8,8 @@
 mod ladder;
 mod lanes;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub(super) use ladder::ladder;
