@@ -3,6 +3,7 @@
 //! [`deployment`] makes an authority and hands out [stations](station::Station), which whoever
 //! owns a clock and a radio then drives. `docs/protocol.md` specifies the messages to the byte.
 
+pub mod attack;
 pub mod envelope;
 mod linkage;
 mod secure;

@@ -3,6 +3,7 @@
 //! A [`Simulation`] takes a [trace](mobility::Trace), [`Settings`], a suite and a [`Device`], and
 //! gives a [`Run`](results::Run). `docs/simulation.md` describes the models.
 
+mod adversary;
 mod device;
 mod engine;
 mod histogram;
@@ -19,6 +20,7 @@ mod settings;
 mod simulation;
 mod tally;
 
+pub use adversary::{AttackerSettings, Schedule, TrackerSettings};
 pub use device::{Basis, Cost, Device};
 pub use observer::{Observer, Transmission};
 pub use settings::{Auto, Engine, ProcessorSettings, RadioSettings, Rsus, Settings};

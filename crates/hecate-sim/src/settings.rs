@@ -1,9 +1,11 @@
 //! A run's settings: the keys of a scenario that the simulator and the protocol read.
 
+use hecate_protocol::attack::Attack;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::adversary::{self, AttackerSettings, TrackerSettings};
 use crate::mobility::{MAX_DURATION_S, Trace};
 use crate::placement;
 
@@ -24,7 +26,7 @@ pub struct Settings {
     /// Whether to record a replay.
     pub replay: bool,
     /// The adversaries, by name.
-    pub attacks: Vec<String>,
+    pub attacks: Vec<Attack>,
     /// The protocol's keys, which stand beside these.
     #[serde(flatten)]
     pub protocol: hecate_protocol::Settings,
@@ -32,6 +34,10 @@ pub struct Settings {
     pub radio: RadioSettings,
     /// The processor of every station.
     pub processor: ProcessorSettings,
+    /// Who attacks, and when.
+    pub attackers: AttackerSettings,
+    /// The listeners of the attack `track`.
+    pub tracker: TrackerSettings,
 }
 
 /// What carries the frames.
@@ -106,6 +112,8 @@ impl Default for Settings {
             rsus: Rsus::Auto(Auto::Auto),
             replay: true,
             attacks: Vec::new(),
+            attackers: AttackerSettings::default(),
+            tracker: TrackerSettings::default(),
             protocol: hecate_protocol::Settings::default(),
             radio: RadioSettings::default(),
             processor: ProcessorSettings::default(),
@@ -148,6 +156,8 @@ impl Settings {
             rsus: take(&mut keys, "rsus", default.rsus)?,
             replay: take(&mut keys, "replay", default.replay)?,
             attacks: take(&mut keys, "attacks", default.attacks)?,
+            attackers: take(&mut keys, "attackers", default.attackers)?,
+            tracker: take(&mut keys, "tracker", default.tracker)?,
             radio: take(&mut keys, "radio", default.radio)?,
             processor: take(&mut keys, "processor", default.processor)?,
             protocol: parse(keys)?,
@@ -184,9 +194,7 @@ impl Settings {
         }
         within("processor.queue", f64::from(self.processor.queue), 0.0, 10_000.0)?;
         within("processor.rsu_speedup", self.processor.rsu_speedup, 0.001, 1e6)?;
-        if let Some(attack) = self.attacks.first() {
-            return Err(format!("attacks: this build has no attack {attack:?}"));
-        }
+        adversary::validate(self)?;
         self.radio.validate()?;
         self.protocol.validate()
     }
@@ -213,7 +221,7 @@ impl RadioSettings {
     }
 }
 
-fn within(key: &str, value: f64, low: f64, high: f64) -> Result<(), String> {
+pub(crate) fn within(key: &str, value: f64, low: f64, high: f64) -> Result<(), String> {
     if (low..=high).contains(&value) {
         return Ok(());
     }

@@ -11,7 +11,7 @@ use crate::engine::World;
 use crate::meter::{Meter, Metered};
 use crate::mobility::Trace;
 use crate::results::Run;
-use crate::{Device, Observer, Settings, placement};
+use crate::{Device, Observer, Settings, adversary, placement};
 
 /// What the stations' clocks read when a run begins: the start of 2026, in Unix time.
 pub const EPOCH: Nanos = 1_767_225_600 * SECOND;
@@ -135,10 +135,14 @@ impl<'a> Cast<'a> {
     /// The protocol that the settings name.
     pub fn from_settings(setup: &mut Setup<'a, '_>) -> Result<Self, Error> {
         let settings = &setup.settings.protocol;
+        let name = serde_json::json!(settings.protocol);
+        let name = name.as_str().unwrap_or_default();
+        if !setup.settings.attacks.is_empty() {
+            return adversary::cast(setup, name);
+        }
         let deployment = hecate_protocol::deployment(settings, setup.crypto, setup.rng)
             .map_err(|error| Error::Input(error.to_string()))?;
-        let name = serde_json::json!(settings.protocol);
-        Ok(Self::new(name.as_str().unwrap_or_default(), deployment))
+        Ok(Self::new(name, deployment))
     }
 }
 
@@ -147,6 +151,8 @@ impl<'a> Cast<'a> {
 pub(crate) enum Stream {
     Authority,
     Radio,
+    Adversary,
+    Listeners,
     Roadside(u32),
     Vehicle(u32),
 }
@@ -157,6 +163,8 @@ impl Stream {
         rng.set_stream(match self {
             Self::Authority => 0,
             Self::Radio => 1,
+            Self::Adversary => 2,
+            Self::Listeners => 3,
             Self::Roadside(index) => 1 << 32 | u64::from(index),
             Self::Vehicle(index) => 2 << 32 | u64::from(index),
         });

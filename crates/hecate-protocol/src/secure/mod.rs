@@ -8,7 +8,7 @@ pub(crate) mod geometry;
 pub(crate) mod handshake;
 pub(crate) mod host;
 pub(crate) mod offer;
-mod refill;
+pub(crate) mod refill;
 pub(crate) mod report;
 mod revocation;
 pub(crate) mod roadside;

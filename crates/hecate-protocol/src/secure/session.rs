@@ -26,7 +26,7 @@ pub(crate) struct Session {
     pub(crate) peer: Address,
     key: SharedSecret,
     end: End,
-    sent: u32,
+    pub(crate) sent: u32,
     window: Window,
 }
 

@@ -1,0 +1,150 @@
+//! The scenario's tables `attackers` and `tracker`.
+
+use hecate_protocol::attack::Attack;
+use serde::{Deserialize, Serialize};
+
+use crate::Settings;
+use crate::settings::within;
+
+/// The most listeners that a scenario may place.
+const MAX_LISTENERS: f64 = 10_000.0;
+
+/// How many vehicles take part in an attack, and when.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Schedule {
+    /// Their share of all vehicles. At least one takes part.
+    pub share: Option<f64>,
+    /// When they begin.
+    pub start_s: Option<f64>,
+    /// When they stop.
+    pub end_s: Option<f64>,
+    /// Messages that each outsider sends in a second.
+    pub rate_hz: Option<f64>,
+}
+
+macro_rules! attackers {
+    ($($field:ident: $attack:ident,)*) => {
+        /// A schedule for all attacks, and one for each whose keys go first where they are set.
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub struct AttackerSettings {
+            /// For every attack.
+            pub all: Schedule,
+            $(
+                #[doc = concat!("For [`Attack::", stringify!($attack), "`].")]
+                pub $field: Schedule,
+            )*
+        }
+
+        impl AttackerSettings {
+            fn own(&self, attack: Attack) -> Schedule {
+                match attack {
+                    $(Attack::$attack => self.$field,)*
+                    _ => Schedule::default(),
+                }
+            }
+        }
+    };
+}
+
+attackers! {
+    eavesdrop: Eavesdrop,
+    tamper: Tamper,
+    inject: Inject,
+    replay: Replay,
+    rogue_rsu: RogueRsu,
+    flood: Flood,
+    sybil: Sybil,
+    lie: Lie,
+    drop: Drop,
+    forge_aggregate: ForgeAggregate,
+}
+
+/// A [`Schedule`] with every key set.
+pub(super) struct Resolved {
+    pub(super) share: f64,
+    pub(super) start_s: f64,
+    pub(super) end_s: f64,
+    pub(super) rate_hz: f64,
+}
+
+impl AttackerSettings {
+    pub(super) fn resolve(&self, attack: Attack) -> Resolved {
+        let (own, all) = (self.own(attack), self.all);
+        // A leader's attack needs an attacker that happens to be elected.
+        let as_leader = matches!(attack, Attack::Drop | Attack::ForgeAggregate);
+        Resolved {
+            share: own.share.or(all.share).unwrap_or(if as_leader { 0.15 } else { 0.03 }),
+            start_s: own.start_s.or(all.start_s).unwrap_or(0.0),
+            end_s: own.end_s.or(all.end_s).unwrap_or(1e9),
+            rate_hz: own.rate_hz.or(all.rate_hz).unwrap_or(if attack == Attack::Flood {
+                100.0
+            } else {
+                10.0
+            }),
+        }
+    }
+}
+
+/// Where the tracker listens, and how long it waits for a vehicle to show again.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TrackerSettings {
+    /// The share that it has of the listeners that would cover all traffic.
+    pub coverage: f64,
+    /// Its listeners' places, in the trace's metres, instead of a coverage.
+    pub listeners: Option<Vec<[f64; 2]>>,
+    /// How far each listener hears.
+    pub range_m: f64,
+    /// The longest gap across which it links two pseudonyms, beyond the strategy's own silence.
+    pub patience_s: f64,
+}
+
+impl Default for TrackerSettings {
+    fn default() -> Self {
+        Self { coverage: 1.0, listeners: None, range_m: 250.0, patience_s: 30.0 }
+    }
+}
+
+pub(super) fn name(attack: Attack) -> String {
+    serde_json::json!(attack).as_str().unwrap_or_default().into()
+}
+
+/// Names the first key about adversaries that is out of range or does not go with another.
+pub(crate) fn validate(settings: &Settings) -> Result<(), String> {
+    let mut shares = 0.0;
+    for (place, &attack) in settings.attacks.iter().enumerate() {
+        let name = name(attack);
+        if settings.attacks[..place].contains(&attack) {
+            return Err(format!("attacks names {name:?} twice"));
+        }
+        attack.check(&settings.protocol).map_err(|why| format!("the attack {name:?} {why}"))?;
+        if attack != Attack::Track {
+            let Resolved { share, start_s, end_s, rate_hz } = settings.attackers.resolve(attack);
+            within(&format!("attackers.{name}.share"), share, 1e-6, 1.0)?;
+            within(&format!("attackers.{name}.start_s"), start_s, 0.0, 1e9)?;
+            within(&format!("attackers.{name}.end_s"), end_s, start_s, 1e9)?;
+            within(&format!("attackers.{name}.rate_hz"), rate_hz, 0.01, 10_000.0)?;
+            shares += share;
+        }
+    }
+    if shares > 1.0 + 1e-9 {
+        return Err(format!(
+            "the attackers' shares add up to {shares:.2}, which is more than all vehicles"
+        ));
+    }
+    let tracker = &settings.tracker;
+    within("tracker.coverage", tracker.coverage, 0.0, 1.0)?;
+    within("tracker.range_m", tracker.range_m, 10.0, 1e5)?;
+    within("tracker.patience_s", tracker.patience_s, 0.0, 120.0)?;
+    let listeners = tracker.listeners.as_deref().unwrap_or_default();
+    within("the number of tracker.listeners", listeners.len() as f64, 0.0, MAX_LISTENERS)?;
+    listeners
+        .as_flattened()
+        .iter()
+        .try_for_each(|&value| within("a coordinate in tracker.listeners", value, -1e9, 1e9))
+}
