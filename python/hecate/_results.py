@@ -143,7 +143,9 @@ def load(folder: str | os.PathLike[str]) -> Results:
     has_replay = path.name == FILE_NAME and replay.exists()
     results = Results(document, read_json(replay) if has_replay else None)
     try:
-        results._rows(), results.warnings, document["name"], document["runs"][0]
+        results._rows(), results.warnings, document["runs"][0]
+        for key in ("name", "hecate", "settings", "devices" if "sweep" in document else "device"):
+            document[key]
     except (LookupError, TypeError, AttributeError) as error:
         lacking = f": it lacks {error}" if isinstance(error, KeyError) else ""
         raise InputError(f"{path}: not the results of a comparison or sweep{lacking}") from None

@@ -126,6 +126,13 @@ def test_results_are_replaced_only_on_request_and_the_users_files_never(compared
     assert not list(folder.glob("traffic/*"))
 
 
+def test_even_force_spares_a_scenario_that_the_user_wrote(tmp_path):
+    (tmp_path / "scenario.toml").write_text("seed = 2")
+    with pytest.raises(hecate.InputError, match="of your own"):
+        hecate.compare(tmp_path, out=tmp_path, force=True)
+    assert (tmp_path / "scenario.toml").read_text() == "seed = 2"
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_leaves_nothing(start, make_device, tmp_path, stop):
     endless = ["highway", "--duration", 3000, "--set", "vehicles=100", "--set", "beacon_hz=10"]

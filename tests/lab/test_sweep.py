@@ -127,7 +127,7 @@ def test_other_results_are_not_replaced_unasked(local, convoy, make_device):
         ({"vary": {"beacon_hz": []}}, "needs a list"),
         ({"vary": {"vehicles": [10]}}, "is a recording"),
         ({"seeds": 0}, "seeds must be"),
-        ({"seeds": 10**9}, "the limit is 100,000"),
+        ({"seeds": 10**9}, "the limit is 10,000"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_it_starts(tmp_path, options, message):

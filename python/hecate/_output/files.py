@@ -60,6 +60,9 @@ def check_folder(path: Path, *, force: bool = False) -> None:
     """Refuses a place for results that is a file, or that holds something unless `force`."""
     if os.path.lexists(path) and not path.is_dir():
         raise InputError(f"{path} is a file, not a folder. Choose another --out.")
+    ours = any((path / name).exists() for name in (_MANIFEST, "results.json"))
+    if force and not ours and (path / "scenario.toml").exists():
+        raise InputError(f"{path} holds a scenario.toml of your own. Choose another --out.")
     if force or not path.is_dir():
         return
     if any(not entry.name.startswith(_PARTIAL) for entry in path.iterdir()):

@@ -15,7 +15,7 @@ from hecate._scenario import Scenario, checked, dotted
 from hecate._version import version
 
 DEFAULT_SEEDS = 5
-MAX_RUNS = 100_000
+MAX_RUNS = 10_000
 
 Cell = tuple[int, ...]
 """One combination: for each varied key, the place of its value in the list."""
