@@ -169,6 +169,39 @@ def chat() -> Path:
 
 
 @cache
+def arduino_library() -> Path:
+    """The folder that the Arduino IDE takes as a library, with the generated sources in it."""
+    folder = BUILD / "arduino/libraries/Hecate"
+    shutil.rmtree(folder, ignore_errors=True)
+    for part in ("src", "examples"):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copytree(generated(), folder / "src/hecate/generated")
+    shutil.copy(ROOT / "library.properties", folder)
+    return folder
+
+
+@cache
+def messenger() -> Path:
+    """The Messenger sketch for the MEGA 2560, as ELF. The file to flash is beside it, in .hex."""
+    library = arduino_library()
+    inputs = sorted(path for path in library.rglob("*") if path.is_file())
+    folder = BUILD / f"arduino/sketch-{digest(inputs)}"
+    if not (folder / "Messenger.ino.hex").exists():
+        for stale in folder.parent.glob("sketch-*"):
+            shutil.rmtree(stale)
+        folder.mkdir()
+        run(
+            *("arduino-builder", "-compile", "-fqbn", "arduino:avr:mega:cpu=atmega2560"),
+            *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
+            *("-tools", Path(need("avr-gcc")).parent, "-libraries", library.parent),
+            # Debian's Arduino core does not compile without this.
+            *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
+            *("-build-path", folder, library / "examples/Messenger/Messenger.ino"),
+        )
+    return folder / "Messenger.ino.elf"
+
+
+@cache
 def simulator() -> Path:
     """The shared library that emulates an ATmega2560."""
     source = ROOT / "boards/avr/simulator.c"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from . import curves
+from . import curves, font
 from .curves import P127, P160, Divisor
 
 TEETH, BITS = 5, 250
@@ -14,6 +14,8 @@ def source() -> str:
     """The text of tables.c."""
     headers = ("edwards/curve.h", "field/scalar.h", "genus2/formulas.h")
     lines = [f'#include "hecate/{header}"' for header in headers]
+    glyphs = _braces(map(_braces, font.glyphs().values()))
+    lines.append(f"const uint8_t hc_font[95][9] HC_ROM = {glyphs};")
     return "\n".join([*lines, *_hashes(), *_sbox(), *_orders(), *_genus2(), *_edwards(), ""])
 
 

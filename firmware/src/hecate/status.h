@@ -16,7 +16,6 @@ typedef enum {
     HC_KEY_CHANGED,   /* not the key stored at first contact */
     HC_TOO_LONG,
     HC_FULL,
-    HC_TIMED_OUT,
     HC_NOT_PAIRED,
     HC_STORAGE_FAILED /* what was written did not read back */
 } hc_status;
