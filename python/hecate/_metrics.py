@@ -82,8 +82,7 @@ def flatten(run: Run) -> dict[str, Any]:
         active_mj = 1000 * (total["radio_j"] + total["processor_j"])
         row["energy.active_mw"] = ratio(active_mj, total["duration_s"])
     for name, outcome in run.get("attacks", {}).items():
-        if name != "track":
-            row[f"attacks.{name}.success_ratio"] = ratio(outcome["succeeded"], outcome["attempts"])
+        row[f"attacks.{name}.success_ratio"] = ratio(outcome["succeeded"], outcome["attempts"])
     row["rsus.count"] = len(rsus)
     for key in ("busy_ratio", "protocol_busy_ratio", "frames_received", "bytes_received"):
         row[f"rsus.{key}"] = ratio(sum(rsu[key] for rsu in rsus), len(rsus))

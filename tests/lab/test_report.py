@@ -96,6 +96,35 @@ def test_a_click_tells_a_stations_story_and_ids_stay_text(visit, compared):
     expect(page.locator("#replay-clock")).to_have_text(line.locator("time").inner_text())
 
 
+def test_attackers_and_the_tracker_reach_the_table_the_plot_and_the_map(
+    visit, convoy, make_device, tmp_path
+):
+    settings = {"attacks": ["tamper", "track"], "pseudonyms.strategy": "silent"}
+    settings |= {"pseudonyms.period_s": 6, "pseudonyms.silence_s": 2, "other_strategies": "all"}
+    options = {"suites": ["hecc2", "none"], "device": make_device(), "settings": settings}
+    secure, open_run = hecate.compare(convoy, **options, out=tmp_path / "out").runs
+    page = visit(tmp_path / "out" / "report.html")
+    for row, run in zip(
+        page.locator("#table-attacks tbody tr").all(), (secure, open_run), strict=True
+    ):
+        score = run["attacks"]["tamper"]
+        shown = ["tamper", run["suite"], f"{score['attempts']:,}", f"{score['succeeded']:,}"]
+        assert row.locator("td").all_inner_texts()[:4] == shown
+    attempts = secure["attacks"]["tamper"]["attempts"]
+    expect(page.locator(".answer")).to_contain_text(
+        f"Against hecc2, none of {attempts:,} attempts by tamper succeeds. Against none, tamper "
+    )
+    expect(page.locator("#figure-privacy img")).to_be_visible()
+    strategies = page.locator("#table-privacy td:first-child").all_inner_texts()
+    assert " ".join(strategies) == "none periodic distance silent silent mix-zone cooperative"
+    expect(page.locator("#replay-legend li", has_text="Attacker").locator("b")).not_to_have_text(
+        "0"
+    )
+    with_tracker = page.evaluate(PIXELS)
+    page.uncheck("#replay-tracker")
+    assert page.evaluate(PIXELS) != with_tracker
+
+
 def test_a_replay_that_is_too_large_stays_out_of_the_page(compared):
     runs, noise = hecate.load(compared).runs, random.Random(1).randbytes(replay.MAX_BYTES // 2)
     recorded = {"roads": [], "runs": {run["suite"]: noise.hex() for run in runs}}

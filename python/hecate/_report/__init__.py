@@ -17,7 +17,7 @@ def page(results: "Results") -> Page:
     return Page(
         title=f"{answer.listed([run['suite'] for run in runs])} on {stored['name']}",
         facts={
-            "Vehicles": number(first["vehicles"]),
+            "Honest vehicles" if first.get("attacks") else "Vehicles": number(first["vehicles"]),
             "Simulated": seconds(first["duration_s"]),
             "Roadside units": number(len(first["rsus"])),
             "Protocol": first["protocol"],

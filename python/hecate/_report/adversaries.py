@@ -20,42 +20,75 @@ if TYPE_CHECKING:
 Group = tuple[str, Sequence[Run]]
 """A strategy's name, and one suite's runs with it: one for each seed."""
 
+_ATTACKS = {
+    "eavesdrop": "tries to read what is encrypted",
+    "tamper": "sends altered copies of messages",
+    "inject": "poses as a vehicle",
+    "replay": "sends recorded frames again",
+    "rogue-rsu": "poses as a roadside unit",
+    "flood": "swamps stations with frames",
+    "sybil": "beacons for vehicles that do not exist",
+    "lie": "signs false positions",
+    "drop": "leads a group and drops its reports",
+    "forge-aggregate": "leads a group and invents reports",
+}
+_INSIDERS = {"sybil", "lie", "drop", "forge-aggregate"}
 _PRICES = {
     metrics.WITHHELD: "Beacons withheld, %",
     metrics.AIR_BYTES: "Traffic on the air, bytes/s",
     metrics.VEHICLE_LOAD: "Vehicle processor load, %",
 }
-_PRIVACY = (
+_LEARNED = (
     metrics.TRACKED,
     Metric("privacy.time_to_confusion_s", "Time to confusion", "s"),
     Metric("privacy.anonymity_set", "Anonymity set", "", "higher"),
-    Metric("privacy.pseudonym_changes", "Pseudonym changes", ""),
-    *_PRICES,
+    Metric("privacy.linked_share", "Changes linked", "%"),
 )
+_CHANGES = Metric("privacy.pseudonym_changes", "Pseudonym changes", "")
+_PRIVACY = (*_LEARNED, _CHANGES, *_PRICES)
 _MARKERS = "osD^vPX*<>ph"
 
 
 def attacks(runs: Sequence[Run]) -> list[Block]:
     """Each attack against each suite."""
-    rows: list[list[Cell]] = []
-    for name in keys_in(runs, "attacks"):
-        for run in runs:
-            if name != "track" and (outcome := run.get("attacks", {}).get(name)):
-                tried, won = outcome["attempts"], outcome["succeeded"]
-                rest = (
-                    outcome.get(key) for key in ("detected", "false_accusations", "revocation_s")
-                )
-                rows.append([name, label(run), tried, won, share_cell(ratio(won, tried)), *rest])
+    names = keys_in(runs, "attacks")
+    scores = [
+        (name, label(run), run["attacks"][name])
+        for name in names
+        for run in runs
+        if name in run.get("attacks", {})
+    ]
+    if not scores:
+        return []
+    rows: list[list[Cell]] = [
+        [
+            *(name, suite, score["attempts"], score["succeeded"]),
+            share_cell(ratio(score["succeeded"], score["attempts"])),
+            score["detected"],
+            Shown(score["revoked"], f"{score['revoked']:,} of {score['attackers']:,}"),
+            *(score["revocation_s"], score["false_accusations"], score["false_revocations"]),
+        ]
+        for name, suite, score in scores
+    ]
     columns = ["Attack", "Suite", "Attempts", "Succeeded", "Share", "Detected"]
-    columns += ["False accusations", "Time to revocation (s)"]
+    columns += ["Attackers revoked", "Revoked after (s)", "Falsely accused", "Falsely revoked"]
     note = (
         "An attempt succeeds if an honest station accepts it, or if the attacker really learns "
-        "what it was after. No signature stops an insider's lies or a leader that drops reports: "
-        "checks, receipts and revocation only limit them. A dash: nobody was revoked."
+        "what it was after. The last two columns count honest vehicles in the whole run, whichever "
+        "attack was to blame."
     )
-    return [
-        Table("attacks", "What the attackers achieved", columns, rows, note, ["modelled"])
-    ] * bool(rows)
+    if relayed := sum(score.get("relayed", 0) for *_, score in scores):
+        note += (
+            f" {relayed:,} further replays only brought a fresh frame to a station that had missed "
+            "it, and count as no success."
+        )
+    table = Table("attacks", "What the attackers achieved", columns, rows, note, ["modelled"])
+    explained = " ".join(f"`{name}` {_ATTACKS[name]}." for name in names if name in _ATTACKS)
+    limits = (
+        "No signature stops an insider, who holds real certificates. Plausibility checks, "
+        "receipts and revocation only limit the harm; the table shows what remains."
+    )
+    return [table, explained, *([limits] if _INSIDERS.intersection(names) else [])]
 
 
 def privacy(stored: Mapping[str, Any]) -> list[Block]:
@@ -63,6 +96,7 @@ def privacy(stored: Mapping[str, Any]) -> list[Block]:
     strategy = stored["settings"]["pseudonyms"]["strategy"]
     groups = [(name, [run]) for name, run in stored.get("other_strategies", {}).items()]
     groups += [(strategy, [run]) for run in stored["runs"] if "privacy" in run]
+    groups.sort(key=lambda group: metrics.STRATEGIES.index(group[0]))
     blocks = privacy_against_cost(groups)
     if blocks and len(dict(groups)) < len(metrics.STRATEGIES):
         blocks.append("To plot every strategy, add `--set other_strategies=all`.")
@@ -75,10 +109,6 @@ def privacy_against_cost(groups: Sequence[Group]) -> list[Block]:
         return []
     points = [(name, label(runs[0]), _estimates(runs)) for name, runs in groups]
     seeds = max(len(runs) for _, runs in groups)
-    rows = [
-        [name or "–", suite, *(_cell(metric, found.get(metric)) for metric in _PRIVACY)]
-        for name, suite, found in points
-    ]
     names = list(dict.fromkeys(name for name, _, _ in points))
     markers = dict(zip(names, itertools.cycle(_MARKERS)))
     colours = plots.colours(dict.fromkeys(suite for _, suite, _ in points))
@@ -96,7 +126,7 @@ def privacy_against_cost(groups: Sequence[Group]) -> list[Block]:
             axes.grid()
         panels[0].set(ylim=(-4, 104), ylabel="Vehicles tracked, %")
         for suite, colour in colours.items():
-            panels[0].plot([], [], color=colour, linewidth=5, label=plots.plain(suite))
+            panels[0].plot([], [], color=colour, linewidth=5, label=plots.plain(f"Suite {suite}"))
         for name in filter(None, names[: len(_MARKERS)]):
             panels[0].plot([], [], markers[name], color=plots.MUTED, label=plots.plain(name))
         plots.legend(canvas, panels[0])
@@ -106,10 +136,19 @@ def privacy_against_cost(groups: Sequence[Group]) -> list[Block]:
         "Lower left is better. A vehicle is tracked if one of the tracker's tracks follows it for "
         f"90% of its trip. The tracker sees only the bytes on the air. {spread}"
     )
-    columns = ["Strategy", "Suite", *(metric.heading for metric in _PRIVACY)]
+
+    def table(stem: str, title: str, shown: Sequence[Metric]) -> Table:
+        rows = [
+            [name or "–", suite, *(_cell(metric, found.get(metric)) for metric in shown)]
+            for name, suite, found in points
+        ]
+        columns = ["Strategy", "Suite", *(metric.heading for metric in shown)]
+        return Table(stem, title, columns, rows, basis=["modelled"])
+
     return [
         plots.Figure("privacy", "Privacy against its cost", draw, caption, ["modelled"], 3.4),
-        Table("privacy", "What the tracker learned", columns, rows, basis=["modelled"]),
+        table("privacy", "What the tracker learned", _LEARNED),
+        table("privacy-cost", "What it cost the vehicles", [_CHANGES, *_PRICES]),
     ]
 
 
@@ -127,8 +166,11 @@ def _cell(metric: Metric, found: Estimate | None) -> Cell:
     if found is None:
         return None
     mean = int(found.mean) if found.mean.is_integer() and not metric.unit else found.mean
-    margin = "" if found.margin is None else f" ± {metric.show(found.margin)}"
-    return Shown(found.mean, metric.show(mean) + margin)
+    text = metric.show(mean)
+    if found.margin is not None:
+        decimals = len(text.rstrip("%").partition(".")[2])
+        text += f" ± {found.margin * (100 if metric.unit == '%' else 1):,.{decimals}f}"
+    return Shown(found.mean, text)
 
 
 def _mark(

@@ -16,12 +16,12 @@ def sentences(runs: Sequence[Run], device: str) -> list[str]:
     """The answer: who is fastest, whether they keep up, and what they cost."""
     found = [
         _speed(runs, "the host's processor" if device == "host" else device),
+        _privacy(runs),
+        _attacks(runs),
         _keeping_up(runs),
         _bytes(runs),
         _service(runs),
         _energy(runs),
-        _attacks(runs),
-        _privacy(runs),
     ]
     return [sentence for sentence in found if sentence]
 
@@ -40,7 +40,9 @@ def suite_cautions(runs: Sequence[Run]) -> list[str]:
     for run in runs:
         security = run["security"]
         if not protects(run):
-            found.append(f"{run['suite']} gives no security. It shows the floor of each cost.")
+            found.append(
+                f"The suite {run['suite']} gives no security. It shows the floor of each cost."
+            )
         elif security["weak"]:
             found.append(
                 f"{run['suite']} is weak (about {security['bits']} bits). It must not protect "
@@ -164,22 +166,31 @@ def _energy(runs: Sequence[Run]) -> str:
 
 
 def _attacks(runs: Sequence[Run]) -> str:
-    names = [name for name in keys_in(runs, "attacks") if name != "track"]
-    clauses = []
+    """One sentence for each set of suites against which the same attacks succeed."""
+    alike: dict[tuple[str, ...], list[Run]] = {}
     for run in runs:
-        outcomes = {name: run["attacks"][name] for name in names if name in run["attacks"]}
-        attempts = sum(outcome["attempts"] for outcome in outcomes.values())
-        won = [
-            f"{name} ({outcome['succeeded']:,} of {outcome['attempts']:,})"
-            for name, outcome in outcomes.items()
-            if outcome["succeeded"]
-        ]
+        if scores := run.get("attacks"):
+            alike.setdefault(tuple(n for n in scores if scores[n]["succeeded"]), []).append(run)
+    found = []
+    for won, group in alike.items():
+        scores = [(name, score) for run in group for name, score in run["attacks"].items()]
+        futile = [(name, score) for name, score in scores if name not in won and score["attempts"]]
+        clauses = []
+        if futile:
+            attempts = sum(score["attempts"] for _, score in futile)
+            names = listed(list(dict(futile)))
+            clauses.append(f"none of {attempts:,} attempts by {names} succeeds")
         if won:
-            verb = "succeeds" if len(won) == 1 else "succeed"
-            clauses.append(f"Against {label(run)}, {listed(won)} {verb}.")
-        elif attempts:
-            clauses.append(f"Against {label(run)}, none of {attempts:,} attempts succeeds.")
-    return " ".join(clauses) or ("No attacker had a chance to act." if names else "")
+            rates = [
+                f"{name} in "
+                + _span((flatten(run)[f"attacks.{name}.success_ratio"] for run in group), percent)
+                for name in won
+            ]
+            rates[0] = rates[0].replace(" in ", " succeeds in ", 1) + " of its attempts"
+            clauses.append(listed(rates))
+        outcome = "; ".join(clauses) or "no attacker had a chance to act"
+        found.append(f"Against {listed([label(run) for run in group])}, {outcome}.")
+    return " ".join(found)
 
 
 def _privacy(runs: Sequence[Run]) -> str:

@@ -15,9 +15,11 @@ SUITE = "suite"
 Point: TypeAlias = tuple[Any, ...]
 """A value for each factor, in the order of `Samples.factors`."""
 
-Verdict: TypeAlias = Literal["lower", "higher", "within noise", "the same", "untested"]
+Verdict: TypeAlias = Literal["lower", "higher", "needs more seeds", "within noise", "the same"]
 
 _METRICS = (
+    metrics.TRACKED,
+    metrics.WITHHELD,
     metrics.VEHICLE_LOAD,
     metrics.DROPPED,
     metrics.BEACON_DELAY,
@@ -30,8 +32,6 @@ _METRICS = (
     metrics.RSU_LOAD,
     metrics.RSU_FRAMES,
     metrics.ACTIVE_POWER,
-    metrics.TRACKED,
-    metrics.WITHHELD,
 )
 
 
@@ -50,12 +50,14 @@ class Contrast:
     @property
     def verdict(self) -> Verdict:
         """What the seeds show."""
-        if self.adjusted_p is None:
-            return "untested"
+        if self.adjusted_p is None or self.gap.p_value is None:
+            return "needs more seeds"
         if self.gap.estimate.mean == self.gap.estimate.margin == 0:
             return "the same"
-        if self.adjusted_p > 1 - LEVEL:
+        if self.gap.p_value > 1 - LEVEL:
             return "within noise"
+        if self.adjusted_p > 1 - LEVEL:
+            return "needs more seeds"
         return "lower" if self.gap.estimate.mean < 0 else "higher"
 
     @property

@@ -20,7 +20,7 @@ def sentences(samples: Samples, seeds: int) -> list[str]:
     """The answer: what differs beyond noise, what does not, and who falls behind."""
     if seeds < 2:
         return ["One seed cannot tell a difference from noise. Ask for more with --seeds."]
-    found = []
+    found = _least_tracked(samples)
     for factor in (SUITE, *list(samples.factors)[:-1]):
         first, *levels = samples.factors[factor]
         contrasts = samples.overall(factor)
@@ -39,7 +39,10 @@ def table(samples: Samples, factor: str) -> Table:
     first, *levels = samples.factors[factor]
     rows: list[list[Cell]] = []
     best = set()
-    for contrast in samples.overall(factor):
+    contrasts = samples.overall(factor)
+    moved = {contrast.metric for contrast in contrasts if contrast.verdict != "the same"}
+    same = dict.fromkeys(each.metric.phrase for each in contrasts if each.metric not in moved)
+    for contrast in (each for each in contrasts if each.metric in moved or not moved):
         metric, gap = contrast.metric, contrast.gap
         means = (gap.reference, gap.reference + gap.estimate.mean)
         row = [metric.heading, *[text(contrast.level)] * (len(levels) > 1)]
@@ -56,8 +59,10 @@ def table(samples: Samples, factor: str) -> Table:
         f"Against {first if factor == SUITE else describe({factor: first})}",
         [*columns, *DIFFERENCE_COLUMNS],
         rows,
-        f"Paired by seed{over}. A difference of shares is in percentage points. Within noise: not "
-        "significant at 5% after Holm's adjustment. Green is better.",
+        f"Paired by seed{over}. A difference of shares is in percentage points. Within noise: the "
+        "interval includes zero. Needs more seeds: it does not, but that could be luck among this "
+        "many comparisons."
+        + (f" The same throughout: {listed(list(same))}." if same and moved else ""),
         ["modelled"],
         frozenset(best),
     )
@@ -66,25 +71,30 @@ def table(samples: Samples, factor: str) -> Table:
 def difference_cells(contrast: Contrast) -> list[Cell]:
     """The cells under `DIFFERENCE_COLUMNS`."""
     gap, scale = contrast.gap.estimate, 100 if contrast.metric.unit == "%" else 1
+    decided = contrast.verdict in ("lower", "higher")
     sign = "−" if gap.mean < 0 else "+" if gap.mean else ""
     return [
         Shown(gap.mean, sign + number(scale * abs(gap.mean))),
         Shown(gap.margin, number(gap.margin and scale * gap.margin, 2)),
-        _change(contrast) if contrast.verdict in ("lower", "higher") else contrast.verdict,
+        _change(contrast) if decided and contrast.relative else contrast.verdict,
     ]
 
 
 def _sentence(subject: str, contrasts: Sequence[Contrast]) -> str:
     real = [contrast for contrast in contrasts if contrast.verdict in ("lower", "higher")]
     noise = [contrast for contrast in contrasts if contrast.verdict == "within noise"]
+    unclear = sum(contrast.verdict == "needs more seeds" for contrast in contrasts)
+    more = f" {unclear} of the differences would need more seeds." if unclear else ""
+    if not real and unclear:
+        return f"{subject}: no difference is certain.{more}"
     if not real:
         return f"{subject}: " + ("every difference is within noise." if noise else "no difference.")
     notable = [each for each in real if _size(each) >= _NOTABLE] or real
     largest = sorted(notable, key=_size, reverse=True)[:_MOST_NAMED]
     changes = [f"{each.metric.phrase} is {_change(each)}" for each in notable if each in largest]
-    sentence = f"{subject}: {listed(changes)}."
+    sentence = f"{subject}: {listed(changes)}.{more}"
     if len(noise) > _MOST_NAMED:
-        return f"{sentence} In {len(noise)} other quantities, the difference is within noise."
+        return f"{sentence} {len(noise)} other differences are within noise."
     if noise:
         return f"{sentence} Within noise: {listed([each.metric.phrase for each in noise])}."
     return sentence
@@ -103,6 +113,22 @@ def _change(contrast: Contrast) -> str:
     if share >= 1:
         return f"{number(1 + share, 2)} times as high"
     return f"{percent(abs(share))} {contrast.verdict}"
+
+
+def _least_tracked(samples: Samples) -> list[str]:
+    points = [(*cell, suite) for cell in samples.cells() for suite in samples.suites]
+    known = {point: samples.estimate(metrics.TRACKED, point) for point in points}
+    tracked = {point: each.mean for point, each in known.items() if each}
+    if len(set(tracked.values())) < 2 or len(samples.factors) < 2:
+        return []
+    best = min(tracked, key=lambda point: tracked[point])
+    where = describe(dict(zip(list(samples.factors)[:-1], best, strict=False)))
+    price = samples.estimate(metrics.WITHHELD, best)
+    return [
+        f"The tracker follows up to {percent(max(tracked.values()))} of vehicles, and the fewest "
+        f"with {where}: {percent(tracked[best])}"
+        + (f", while {percent(price.mean)} of beacons are withheld." if price else ".")
+    ]
 
 
 def _falling_behind(samples: Samples) -> list[str]:

@@ -66,7 +66,7 @@ def cautions(results: "Results") -> list[str]:
 def _differences(samples: Samples) -> list[Block]:
     compared = [key for key in (SUITE, *list(samples.factors)[:-1]) if samples.overall(key)]
     blocks: list[Block] = [findings.table(samples, key) for key in compared]
-    if len(samples.factors) > 1:
+    if len(compared) > 1:
         blocks += [_in_detail(samples, key) for key in compared]
     return blocks
 
@@ -89,7 +89,8 @@ def _in_detail(samples: Samples, factor: str) -> Table:
         f"Against {describe({factor: samples.factors[factor][0]})}, setting by setting",
         columns,
         rows,
-        "p is adjusted by Holm's method within each quantity; the intervals are not.",
+        "p is adjusted by Holm's method within each quantity; the intervals are not. A difference "
+        "of shares is in percentage points.",
         ["modelled"],
         folded=True,
     )

@@ -1,7 +1,7 @@
 // Draws one moment of a recording. The map is in metres, with north up.
 
 const TRACKER_COLOUR = "#6b4c9a";
-const TRAIL_S = 20;
+const TRAIL_S = 12;
 
 class MapView {
   constructor(canvas, roads, rangeM) {
@@ -129,11 +129,15 @@ class MapView {
   }
 
   #tracker({ listeners, tracks }, time) {
+    // One path for all listeners, so that what two of them hear is no darker.
+    this.pen.beginPath();
     for (const [x, y, rangeM] of listeners) {
       const spot = this.toScreen([x, y]);
-      this.#circle(spot, rangeM * this.scale, `${TRACKER_COLOUR}08`, `${TRACKER_COLOUR}30`);
-      this.#square(spot, 5, TRACKER_COLOUR, Math.PI / 4);
+      this.pen.moveTo(...spot);
+      this.pen.arc(...spot, rangeM * this.scale, 0, 2 * Math.PI);
     }
+    this.#paint(`${TRACKER_COLOUR}0d`, null);
+    for (const listener of listeners) this.#square(this.toScreen(listener), 5, TRACKER_COLOUR, Math.PI / 4);
     for (const track of tracks) {
       const head = placeOn(track, time);
       if (!head) continue;

@@ -33,7 +33,7 @@ class Player {
     part("tracker").parentElement.hidden = !recording.tracker;
     part("note").textContent = [
       recording.omitted_vehicles && `${recording.omitted_vehicles.toLocaleString("en")} vehicles are left out, to keep the page small.`,
-      recording.tracker && "Purple trails are what the tracker takes for one vehicle.",
+      recording.tracker && "The tracker hears the shaded area. A purple trail is what it takes for one vehicle; a ring without a vehicle is its guess.",
     ].filter(Boolean).join(" ");
     if (first) {
       this.view.fit(recording);
