@@ -106,8 +106,9 @@ class PrivateKey:
 
     def exchange(self, peer: PublicKey) -> bytes:
         """32 bytes that only the holders of the two keys can compute. Only groups have it."""
-        theirs = _present(self.suite._own(peer)._kem, self.suite)
-        return self.suite._native.agree(_present(self._kem, self.suite), theirs)
+        if not self.suite._one_key:
+            raise InputError(f"{self.suite.name} has no key agreement: encrypt a secret instead")
+        return self.suite._native.agree(self._signing, self.suite._own(peer)._signing)
 
     def issue_certificate(
         self,

@@ -40,6 +40,7 @@ _UNSUMMED = (SIGNATURE, MESSAGE)
 _SUM_BYTES = 4
 _LINE = 64
 _EDGE = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,64})-----")
+_HEADER = re.compile(r"(Proc-Type|DEK-Info): \S+")
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=\s]")
 
 
@@ -71,9 +72,9 @@ class Block:
 
     def tidy(self) -> bytes:
         """The block as a strict reader expects it."""
-        lines = [line.strip() for line in self.text.strip().split("\n")]
-        lines = [f"-----BEGIN {self.label}-----", *lines, f"-----END {self.label}-----", ""]
-        return "\n".join(lines).encode(errors="replace")
+        headers = "".join(f"{line[0].strip()}\n" for line in _HEADER.finditer(self.text))
+        body = _HEADER.sub("", self.text).split()
+        return _armour(self.label, "".join(body), headers and f"{headers}\n")
 
     def _decode(self) -> bytes:
         if stray := _NOT_BASE64.search(self.text):
@@ -97,11 +98,8 @@ def header(suite: str) -> bytes:
 def write(label: str, suite: str, payload: bytes) -> bytes:
     """One of Hecate's blocks."""
     data = header(suite) + payload
-    text = base64.b64encode(data if label in _UNSUMMED else data + _checksum(label, data))
-    lines = (text[at : at + _LINE] for at in range(0, len(text), _LINE))
-    return b"\n".join(
-        [f"-----BEGIN {label}-----".encode(), *lines, f"-----END {label}-----\n".encode()]
-    )
+    data += b"" if label in _UNSUMMED else _checksum(label, data)
+    return _armour(label, base64.b64encode(data).decode())
 
 
 def as_text(data: Data | str) -> str:
@@ -142,10 +140,19 @@ def find(data: Data | str, *kinds: str) -> Block:
 
 def _holds(data: Data | str, found: Collection[Block]) -> str:
     if not found:
+        if isinstance(data, bytes) and data[:1] == b"\x30" and not data.isascii():
+            return "it looks like DER. `openssl pkey -inform DER` makes PEM of it"
         return "it is not PEM" if as_text(data).strip("\ufeff \n\t") else "it is empty"
     names = {"CERTIFICATE": "an X.509 certificate, which Hecate does not read"}
     names |= {label: f"a {kind}" for label, kind in KINDS.items()}
     return "it holds " + " and ".join(dict.fromkeys(names.get(b.label, b.label) for b in found))
+
+
+def _armour(label: str, text: str, headers: str = "") -> bytes:
+    body = "".join(f"{text[at : at + _LINE]}\n" for at in range(0, len(text), _LINE))
+    return f"-----BEGIN {label}-----\n{headers}{body}-----END {label}-----\n".encode(
+        errors="replace"
+    )
 
 
 def _checksum(label: str, data: bytes) -> bytes:

@@ -81,7 +81,9 @@ class Suite:
     def load_private_key(self, data: Data) -> PrivateKey:
         """Parses `private_key.private_bytes()`. Raises `ValueError` for anything else."""
         data = as_bytes(data, "data")
-        size = len(data) if self._one_key else self._secret_bytes
+        size, both = (len(data), None) if self._one_key else self._secret_sizes
+        if len(data) not in (size, both):
+            raise InputError(f"not a valid key of {self.name}: it has {len(data)} bytes")
         signing = self._native.load_secret_key(data[:size])
         if len(data) > size:
             return PrivateKey(self, signing, self._native.load_secret_key(data[size:]))
@@ -131,8 +133,10 @@ class Suite:
         return True
 
     @cached_property
-    def _secret_bytes(self) -> int:
-        return len(self._native.export_secret_key(self._native.generate_key()))
+    def _secret_sizes(self) -> tuple[int, int]:
+        """The sizes of a private key that only signs, and of one that also decrypts."""
+        key = self.generate_key()
+        return len(self._native.export_secret_key(key._signing)), len(key.private_bytes())
 
     def __eq__(self, other: object) -> bool:
         return self._info == other._info if isinstance(other, Suite) else NotImplemented

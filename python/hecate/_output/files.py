@@ -48,7 +48,8 @@ def write_file(path: Path, data: bytes | str, *, force: bool = False, secret: bo
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        if force or not _link(partial, path):
+            partial.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
     finally:
@@ -98,6 +99,17 @@ def remove_partials(folder: Path) -> None:
     """Clears what a killed writer left. The caller must know that none is at work in `folder`."""
     for partial in folder.glob(f"{_PARTIAL}*"):
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _link(partial: Path, path: Path) -> bool:
+    """Unlike renaming, this spares a file that appeared meanwhile. Some disks cannot do it."""
+    try:
+        path.hardlink_to(partial)
+    except FileExistsError:
+        raise
+    except OSError:
+        return False
+    return True
 
 
 def _publish(partial: Path, path: Path) -> None:
