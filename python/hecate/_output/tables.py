@@ -64,6 +64,7 @@ class Table:
         """For each column, whether it holds numbers."""
         return [
             any(isinstance(row[at], int | float | Shown) for row in self.rows)
+            or all(row[at] is None for row in self.rows)
             for at in range(len(self.columns))
         ]
 

@@ -52,6 +52,14 @@ def suite_cautions(runs: Sequence[Run]) -> list[str]:
             found.append(f"{run['suite']} is modelled from its description; no real code ran.")
         if run["protocol"] == "routis":
             found.append("The protocol `routis` is weak: it keeps the published design's flaws.")
+    bases = {
+        run["suite"]: run["operations"]["verify"]["basis"]
+        for run in runs
+        if protects(run) and "verify" in run["operations"]
+    }
+    if len(set(bases.values())) > 1:
+        each = listed([f"{basis} for {suite}" for suite, basis in bases.items()])
+        found.append(f"The suites' costs differ in kind: the time to verify is {each}.")
     return list(dict.fromkeys(found))
 
 
