@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _ns3, devices
-from ._native import InputError, SimulationError, Trace
+from ._crypto.suite import native_suite
+from ._native import InputError, SeededSuite, SimulationError, Trace
+from .own import _runs, _scheme
 
 __all__ = ["SimulationError", "default_settings", "prepare", "resolve_settings", "simulate"]
 
@@ -20,7 +22,13 @@ def default_settings() -> Settings:
 
 def resolve_settings(trace: Trace, settings: Mapping[str, Any]) -> Settings:
     """Checks the settings, fills in the defaults and places the roadside units."""
-    return dict(json.loads(_native.resolve_settings(trace, _to_json(settings))))
+    resolved = dict(json.loads(_native.resolve_settings(trace, _to_json(settings))))
+    if protocol := _own_protocol(settings):
+        _runs.load_protocol(protocol)
+        resolved["protocol"] = protocol
+    if resolved["engine"] == "ns3":
+        _ns3.find()
+    return resolved
 
 
 def prepare(
@@ -28,8 +36,9 @@ def prepare(
 ) -> devices.Profile:
     """Does what the runs of one comparison share, and gives the device costs for all of them."""
     _adapter(settings)
-    profile = devices.load(device, suites)
-    for suite in suites:
+    built_in, own = [s for s in suites if not is_own(s)], [s for s in suites if is_own(s)]
+    profile = _runs.prepare(_own_protocol(settings), built_in, own, device)
+    for suite in built_in:
         devices.require(profile, suite)
     return profile
 
@@ -47,42 +56,51 @@ def simulate(
 
     `progress` gets the share that is done, some 20 times a second. To cancel, raise in it.
     """
-    text = _native.simulate(
-        trace,
-        _to_json(settings),
-        suite,
-        json.dumps(device),
-        progress=progress,
-        pcap=pcap,
-        ns3=_adapter(settings),
-    )
-    return dict(json.loads(text))
+
+    def run(native: SeededSuite, stage: tuple[str, object] | None) -> dict[str, Any]:
+        text = _native.simulate(
+            trace,
+            _to_json(settings),
+            native,
+            json.dumps(device),
+            progress=progress,
+            pcap=pcap,
+            ns3=_adapter(settings),
+            stage=stage,
+        )
+        return dict(json.loads(text))
+
+    protocol = _own_protocol(settings)
+    if not protocol and not is_own(suite):
+        return run(SeededSuite(native_suite(suite)), None)
+    return _runs.simulate(suite, is_own(suite), protocol, default_settings() | dict(settings), run)
 
 
 def is_own(name: object) -> bool:
     """Whether a suite's or protocol's name is a user's file."""
-    return isinstance(name, str) and _file_of(name).suffix in (".py", ".toml")
+    return isinstance(name, str) and _scheme.split(name)[0].suffix in (".py", ".toml")
 
 
 def own_files(settings: Mapping[str, Any], suites: Sequence[str]) -> list[Path]:
     """The user's files that a run with these settings and suites reads."""
     names = [settings.get("protocol", ""), *suites]
-    return list(dict.fromkeys(_file_of(name) for name in names if is_own(name)))
+    return list(dict.fromkeys(_scheme.split(name)[0] for name in names if is_own(name)))
+
+
+def _own_protocol(settings: Mapping[str, Any]) -> str | None:
+    return str(settings["protocol"]) if is_own(settings.get("protocol")) else None
 
 
 def _adapter(settings: Mapping[str, Any]) -> Path | None:
     return _ns3.program() if settings.get("engine") == "ns3" else None
 
 
-def _file_of(name: str) -> Path:
-    file, colon, attribute = name.rpartition(":")
-    return Path(file if colon and attribute.isidentifier() else name)
-
-
 def _to_json(settings: Mapping[str, Any]) -> str:
+    """The settings for the native engine, which knows nothing of users' files."""
     for key, value in settings.items():
         try:
             json.dumps(value, allow_nan=False)
         except (TypeError, ValueError):
             raise InputError(f"{key} cannot be {value!r}") from None
-    return json.dumps(dict(settings))
+    own = _own_protocol(settings)
+    return json.dumps({key: settings[key] for key in settings if not (own and key == "protocol")})

@@ -175,7 +175,8 @@ impl<'a> Meter<'a> {
 
     /// Charges for work outside the suite, by its name in the results.
     pub(crate) fn charge_for(&self, name: &str, times: u64) {
-        match self.accounts.iter().position(|account| account.name == name) {
+        let call = NAMES.iter().position(|(call, _)| *call == name).map(|call| self.calls[call]);
+        match call.or_else(|| self.accounts.iter().position(|account| account.name == name)) {
             Some(account) => self.charge(account, times),
             None => self.failure.set(Some(format!("the device has no cost for {name}"))),
         }

@@ -168,7 +168,7 @@ pub struct Reports {
 pub struct Beacons {
     /// Beacons sent.
     pub sent: u64,
-    /// Arrivals, one for each receiver.
+    /// Arrivals, one for each vehicle that got it.
     pub received: u64,
     /// Arrivals that passed every check.
     pub verified: u64,

@@ -108,7 +108,7 @@ impl Tally {
             receiver.bytes_received += frame.payload.len() as u64;
         }
         let meant = frame.to == Address::BROADCAST || frame.to == address;
-        if let Some(kind) = frame.kind.filter(|_| frame.last && meant && !receiver.hostile) {
+        if let Some(kind) = frame.kind.filter(|_| frame.last && meant && counts(receiver, frame)) {
             self.messages[kind].1.received += 1;
             self.beacons.0.dropped += u64::from(dropped && frame.beacon);
         }
@@ -128,6 +128,7 @@ impl Tally {
         }
         match *event {
             Event::Accepted => {
+                let frame = frame.filter(|frame| counts(station, frame));
                 if let Some((frame, kind)) = frame.and_then(|frame| Some((frame, frame.kind?))) {
                     self.messages[kind].1.accepted += 1;
                     if frame.beacon {
@@ -291,6 +292,11 @@ impl Spent {
         self.receiving += seconds(radio.receiving);
         self.busy += seconds(radio.busy);
     }
+}
+
+/// Whether an arrival belongs in the figures. Beacons are meant for vehicles.
+fn counts(receiver: &Account, frame: &Transmission) -> bool {
+    !receiver.hostile && (!frame.beacon || receiver.participant.kind == Kind::Vehicle)
 }
 
 fn ratio(part: f64, whole: f64) -> f64 {

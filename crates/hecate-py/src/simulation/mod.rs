@@ -9,6 +9,12 @@ use pyo3::prelude::*;
 use crate::InputError;
 use crate::traffic::PyTrace;
 
+mod stations;
+mod suite;
+mod toolbox;
+
+use toolbox::SeededSuite;
+
 pyo3::create_exception!(
     hecate,
     SimulationError,
@@ -28,22 +34,22 @@ fn resolve_settings(py: Python<'_>, trace: &PyTrace, settings: &str) -> PyResult
 }
 
 #[pyfunction]
-#[pyo3(signature = (trace, settings, suite, device, *, progress=None, pcap=None, ns3=None))]
+#[pyo3(signature = (trace, settings, suite, device, *, progress=None, pcap=None, ns3=None, stage=None))]
 #[allow(clippy::too_many_arguments)]
 fn simulate(
     py: Python<'_>,
     trace: &PyTrace,
     settings: &str,
-    suite: &str,
+    suite: &SeededSuite,
     device: &str,
     progress: Option<Py<PyAny>>,
     pcap: Option<PathBuf>,
     ns3: Option<PathBuf>,
+    stage: Option<(String, Py<PyAny>)>,
 ) -> PyResult<String> {
     let settings = Settings::from_json(settings).map_err(InputError::new_err)?;
     let device: Device = serde_json::from_str(device)
         .map_err(|error| InputError::new_err(format!("the device profile: {error}")))?;
-    let suite = hecate_crypto::suite(suite).map_err(|e| InputError::new_err(e.to_string()))?;
 
     let mut interruption = Ok(());
     let run = py.detach(|| {
@@ -54,11 +60,14 @@ fn simulate(
             });
             interruption.is_ok()
         };
-        let mut simulation = Simulation::new(&trace.inner, &settings, &*suite, &device);
+        let mut simulation = Simulation::new(&trace.inner, &settings, &*suite.0, &device);
         simulation.pcap = pcap.as_deref();
         simulation.ns3 = ns3.as_deref();
         simulation.progress = Some(&mut go_on);
-        simulation.run()
+        match stage {
+            Some((name, stage)) => simulation.run_with(|_| Ok(stations::cast(&name, stage))),
+            None => simulation.run(),
+        }
     });
     interruption?;
     match run {
@@ -68,8 +77,14 @@ fn simulate(
     }
 }
 
+/// The text of an exception, which the Python half has already made fit to show.
+fn cause(py: Python<'_>, error: &PyErr) -> String {
+    error.value(py).to_string()
+}
+
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("SimulationError", module.py().get_type::<SimulationError>())?;
+    module.add_class::<SeededSuite>()?;
     module.add_function(wrap_pyfunction!(default_settings, module)?)?;
     module.add_function(wrap_pyfunction!(resolve_settings, module)?)?;
     module.add_function(wrap_pyfunction!(simulate, module)?)

@@ -1,0 +1,10 @@
+"""Your own scheme in the simulator: a `Suite`, or a `Protocol` of `Station`s.
+
+docs/own-scheme.md has the tutorial and the reference.
+"""
+
+from hecate.own._cryptography import Cryptography
+from hecate.own._protocol import Frame, Protocol, Station
+from hecate.own._suite import Suite
+
+__all__ = ["Cryptography", "Frame", "Protocol", "Station", "Suite"]

@@ -1,0 +1,84 @@
+"""What a user's suite costs on a device."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hecate import devices
+from hecate._errors import InputError, unknown
+from hecate.devices._format import Cost, as_number, as_table, check_keys, compose
+from hecate.own._adapter import Adapter
+from hecate.own._described import Described
+
+Counts = dict[str, float]
+
+_KEM = ("kem_keygen", "load_kem_key", "encrypt", "decrypt")
+_OWN = ("keygen", "load_key", "sign", "verify", "cert_generate", "cert_extract", "cert_receive")
+_MICROSECOND: Cost = {"us": 1.0, "basis": "modelled", "source": ""}
+
+
+def recipes(adapter: Adapter) -> dict[str, Counts]:
+    """What each operation is made of: as declared, or else as counted. The rest must be timed."""
+    suite = adapter.suite
+    check_keys(suite.operations, (*_OWN, *(_KEM if adapter.has_kem else ())), "operations")
+    declared = {name: _flat(counts, f"operations.{name}") for name, counts in suite.operations.items()}
+    if isinstance(suite, Described):
+        check, load = declared["verify"], declared.setdefault("load_key", {})
+        extract = declared.setdefault("cert_extract", _sum(check, load))
+        explicit = {"cert_generate": declared["sign"], "cert_receive": extract}
+        kem = {"kem_keygen": declared["keygen"], "load_kem_key": load} if adapter.has_kem else {}
+        return explicit | kem | declared
+    if not any(adapter.primitives.values()):
+        return declared
+    counted = dict(adapter.primitives)
+    for name in ("cert_extract", "cert_receive"):
+        counted[name] = _sum(counted[name], counted["load_key"])
+    return counted | declared
+
+
+def groups_in(made_of: Mapping[str, Counts]) -> set[str]:
+    """The groups whose primitives these operations use."""
+    return {term.rpartition(".")[0] for counts in made_of.values() for term in counts if "." in term}
+
+
+def price(adapter: Adapter, profile: devices.Profile, *, on_host: bool) -> dict[str, Cost]:
+    """The suite's table for a device profile."""
+    devices.require(profile, adapter.suite.base)
+    base: dict[str, Cost] = profile["suites"][adapter.suite.base]
+    known = base | {"us": _MICROSECOND}
+    for group, primitives in profile["groups"].items():
+        known |= {f"{group}.{name}": cost for name, cost in primitives.items()}
+    costs = {name: base[name] for name in ("hash", "aead")}
+    if not adapter.has_kem:
+        stand_ins = {"kem_keygen": base["keygen"], "load_kem_key": base["load_key"]}
+        costs |= {name: (stand_ins | base)[name] for name in _KEM}
+    made_of = recipes(adapter)
+    for name in (*_OWN, *(_KEM if adapter.has_kem else ())):
+        if name in made_of:
+            for term in made_of[name].keys() - known.keys():
+                raise unknown(f"cost on the device {profile['name']!r}:", term, known, name)
+            costs[name] = compose(made_of[name], known)
+        elif on_host:
+            us = adapter.microseconds[name]
+            us += adapter.microseconds["load_key"] if name in ("cert_extract", "cert_receive") else 0
+            costs[name] = {"us": round(us, 3), "basis": "measured", "source": "timed in Python"}
+        else:
+            raise InputError(
+                f"the device {profile['name']!r} has no cost for {name}, and only `host` can time "
+                "it. Build the suite on hecate.Group, or give it `operations`"
+            )
+    return costs
+
+
+def _flat(table: Any, where: str) -> Counts:
+    """TOML reads `p256.base_mul = 1` as a table in a table."""
+    counts: Counts = {}
+    for key, value in as_table(table, where).items():
+        if isinstance(value, Mapping):
+            counts |= {f"{key}.{inner}": n for inner, n in _flat(value, f"{where}.{key}").items()}
+        else:
+            counts[key] = as_number(value, f"{where}.{key}", 0, 1e9)
+    return counts
+
+
+def _sum(first: Counts, second: Counts) -> Counts:
+    return {term: first.get(term, 0) + second.get(term, 0) for term in first | second}

@@ -1,0 +1,140 @@
+"""Prepares and makes the runs that involve a user's file."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hecate import _native, devices
+from hecate._crypto.suite import native_suite
+from hecate._errors import InputError
+from hecate._native import SeededSuite, SimulationError
+from hecate.own import _costs, _scheme
+from hecate.own._adapter import Adapter
+from hecate.own._described import Described
+from hecate.own._protocol import Protocol
+from hecate.own._scheme import Scheme
+from hecate.own._stage import Stage
+from hecate.own._suite import Suite
+from hecate.own._turn import Fault
+
+_TRIALS = 9
+_WEAK_BELOW_BITS = 100
+_OWN_NOTE = "A user's own scheme: the security is its author's estimate."
+_DESCRIBED_NOTE = "Known by its sizes and operation counts alone: a stand-in ran in its place."
+
+
+def load_protocol(name: str) -> Scheme:
+    """The file that the key `protocol` names."""
+    scheme = _scheme.load(name)
+    if not issubclass(scheme.kind, Protocol):
+        raise InputError(f"{scheme.file}: it holds a suite, not a protocol: list it in suites")
+    return scheme
+
+
+def prepare(
+    protocol: str | None,
+    built_in: Sequence[str],
+    own: Sequence[str],
+    device: str | Path | Mapping[str, Any],
+) -> devices.Profile:
+    """The device's profile, with the costs of the user's suites and of the groups in use."""
+    schemes = [_scheme.load(name) for name in own]
+    names = [*_native.SUITE_NAMES]
+    for scheme in schemes:
+        if scheme.name in names:
+            raise InputError(f"{scheme.file}: the name {scheme.name!r} is taken: set `name`")
+        names.append(scheme.name)
+    groups = set(load_protocol(protocol).groups if protocol else ())
+    adapters = {}
+    for scheme in schemes:
+        if issubclass(scheme.kind, Suite):
+            adapters[scheme] = _adapt(scheme, scheme.kind, _TRIALS)
+            with _blamed(scheme.file):
+                groups |= _costs.groups_in(_costs.recipes(adapters[scheme]))
+        else:
+            groups |= set(scheme.groups)
+    bases = [scheme.kind.base for scheme in schemes]
+    profile = devices.load(device, list(dict.fromkeys([*built_in, *bases])), sorted(groups))
+    for scheme in schemes:
+        with _blamed(scheme.file):
+            if scheme not in adapters:
+                devices.require(profile, scheme.kind.base)
+            elif scheme.name not in profile["suites"]:
+                costs = _costs.price(adapters[scheme], profile, on_host=device == "host")
+                profile["suites"][scheme.name] = costs
+    return profile
+
+
+def simulate(
+    suite: str,
+    own_suite: bool,
+    protocol: str | None,
+    settings: Mapping[str, Any],
+    run: Callable[[SeededSuite, tuple[str, Stage] | None], dict[str, Any]],
+) -> dict[str, Any]:
+    """Calls `run` with the suite and the stations, and labels its result."""
+    entry = _scheme.load(suite) if own_suite else None
+    stations = load_protocol(protocol) if protocol else None
+    adapter = None
+    if entry is None:
+        native = SeededSuite(native_suite(suite))
+    elif issubclass(entry.kind, Suite):
+        adapter = _adapt(entry, entry.kind, 1)
+        adapter.facts |= _about(entry)
+        native = SeededSuite(native_suite(entry.kind.base), adapter)
+    else:
+        native, stations = SeededSuite(native_suite(entry.kind.base)), entry
+
+    stage = None
+    with _scheme.metering():
+        try:
+            if stations and issubclass(stations.kind, Protocol):
+                _refuse_attacks(stations, settings)
+                stage = Stage(stations.kind, stations.file, settings, native)
+            result = run(native, (stations.name, stage) if stations and stage else None)
+        except (Fault, SimulationError) as error:
+            cause = (adapter and adapter.failure) or (stage and stage.failure) or error.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            who = "the authority, before the run: " if isinstance(error, Fault) else ""
+            raise SimulationError(f"{who}{error}") from cause
+
+    if entry and entry is stations:
+        about = _about(entry)
+        result["suite"] = about.pop("name")
+        about["bits"] = about.pop("security_bits")
+        # The base suite's sizes and unused operations say nothing about this protocol.
+        result["security"] = dict.fromkeys(result["security"]) | about
+        result["operations"] = {name: op for name, op in result["operations"].items() if op["count"]}
+    elif entry and issubclass(entry.kind, Described):
+        result["security"]["modelled"] = True
+    return result
+
+
+def _adapt(scheme: Scheme, kind: type[Suite], trials: int) -> Adapter:
+    with _scheme.metering():
+        return Adapter(kind, scheme.file, trials)
+
+
+def _about(scheme: Scheme) -> dict[str, Any]:
+    return {
+        "name": scheme.name,
+        "description": scheme.kind.description or f"from {scheme.file.name}",
+        "security_bits": scheme.kind.security_bits,
+        "weak": scheme.kind.security_bits < _WEAK_BELOW_BITS,
+        "note": _DESCRIBED_NOTE if issubclass(scheme.kind, Described) else _OWN_NOTE,
+    }
+
+
+def _refuse_attacks(scheme: Scheme, settings: Mapping[str, Any]) -> None:
+    if settings["attacks"]:
+        raise InputError(f"{scheme.file}: the attackers know only Hecate's protocols: unset attacks")
+
+
+@contextmanager
+def _blamed(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None

@@ -1,0 +1,108 @@
+"""Loads a user's file, and says what is in it."""
+
+import itertools
+import sys
+import types
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hecate import _group, _native, _toml
+from hecate._errors import InputError, unknown
+from hecate.own import _described, _turn
+from hecate.own._protocol import Protocol
+from hecate.own._suite import Suite
+
+_loads = itertools.count()
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A suite or a protocol from a file."""
+
+    file: Path
+    name: str
+    kind: type[Suite] | type[Protocol]
+    groups: tuple[str, ...]
+    """The groups that the file makes at its top level, or in the class."""
+
+
+def split(name: str) -> tuple[Path, str | None]:
+    """The file and the class in `FILE` or `FILE:CLASS`."""
+    file, colon, attribute = name.rpartition(":")
+    return (Path(file), attribute) if colon and attribute.isidentifier() else (Path(name), None)
+
+
+def load(name: str) -> Scheme:
+    """Reads and runs the file afresh, so that no two runs share its variables."""
+    file, attribute = split(name)
+    names: dict[str, object] = {}
+    if file.suffix == ".toml":
+        kind: type[Suite] | type[Protocol] = _described.read(file)
+    else:
+        names = _execute(file)
+        kind = _choose(file, names, attribute)
+    _check(file, kind)
+    values = [*names.values(), *(getattr(kind, key, None) for key in dir(kind))]
+    groups = {value.name for value in values if isinstance(value, _group.Group)}
+    return Scheme(file, kind.name or attribute or file.stem, kind, tuple(sorted(groups)))
+
+
+@contextmanager
+def metering() -> Iterator[None]:
+    """Within this, `hecate.Group` bills whoever's turn it is, and draws on their randomness."""
+    meter, randomness = _group.meter.set(_turn.charge), _group.randomness.set(_turn.random_bytes)
+    try:
+        yield
+    finally:
+        _group.meter.reset(meter)
+        _group.randomness.reset(randomness)
+
+
+def _execute(file: Path) -> dict[str, object]:
+    module = types.ModuleType(f"_hecate_scheme_{next(_loads)}")
+    module.__file__ = str(file)
+    source = _toml.read_text(file)
+    # Dataclasses look their module up while they are made.
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, str(file), "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SyntaxError) and error.filename == str(file):
+            raise InputError(f"{file}:{error.lineno}: not valid Python: {error.msg}") from error
+        raise InputError(_turn.describe(error, file)) from error
+    finally:
+        del sys.modules[module.__name__]
+    return vars(module)
+
+
+def _choose(file: Path, names: dict[str, object], attribute: str | None) -> type[Suite] | type[Protocol]:
+    found = {
+        name: value
+        for name, value in names.items()
+        if isinstance(value, type) and issubclass(value, Suite | Protocol)
+        if value not in (Suite, Protocol)
+    }
+    if not found:
+        raise InputError(f"{file}: no class derives from hecate.own.Suite or hecate.own.Protocol")
+    if attribute is None and len(set(found.values())) > 1:
+        choices = " or ".join(f"{file.name}:{name}" for name in found)
+        raise InputError(f"{file}: it has several schemes. Name one: {choices}")
+    if attribute is not None and attribute not in found:
+        raise unknown("scheme", attribute, found, str(file))
+    return found[attribute or next(iter(found))]
+
+
+def _check(file: Path, kind: type[Suite] | type[Protocol]) -> None:
+    for key in ("name", "description", "base"):
+        if not isinstance(getattr(kind, key), str):
+            raise InputError(f"{file}: {key} must be text, not {getattr(kind, key)!r}")
+    if type(kind.security_bits) is not int or not 1 <= kind.security_bits <= 1024:
+        raise InputError(f"{file}: set security_bits to your estimate, from 1 to 1024")
+    if kind.base not in _native.SUITE_NAMES:
+        raise unknown("base suite", kind.base, _native.SUITE_NAMES, str(file))
+    base = Suite if issubclass(kind, Suite) else Protocol
+    for method in ("generate_key", "sign", "verify") if base is Suite else ("vehicle",):
+        if getattr(kind, method) is getattr(base, method):
+            raise InputError(f"{file}: {kind.__name__} lacks the method {method}()")

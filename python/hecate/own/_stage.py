@@ -1,0 +1,123 @@
+"""Runs a user's stations for the native engine."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from random import Random
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from hecate._native import SeededSuite
+from hecate.own._cryptography import Cryptography
+from hecate.own._protocol import Frame, Protocol, Station
+from hecate.own._turn import Action, Fault, Turn, current, describe
+
+# Tags start above the first bytes of Hecate's own formats, so that captures tell them apart.
+_FIRST_TAG = 128
+_MOST_NAMES = 120
+_LONGEST_NAME = 60
+_Result = TypeVar("_Result")
+
+
+class Stage:
+    """One run of a `Protocol`."""
+
+    def __init__(
+        self, kind: type[Protocol], file: Path, settings: Mapping[str, Any], suite: SeededSuite
+    ) -> None:
+        self.settings = MappingProxyType(dict(settings))
+        self.cryptography = Cryptography(suite)
+        self.failure: BaseException | None = None
+        self._file = file
+        self._names: set[str] = set()
+        self._messages: list[str] = []
+        self._latest: tuple[object, Frame] | None = None
+        setup = Turn(Random(f"authority {settings['seed']}"), self)
+        self._protocol = self.play(setup, kind)
+        self._unbilled = setup.actions
+
+    def enrol(
+        self, vehicle: bool, index: int, now_ns: int, seed: int
+    ) -> tuple["Actor", list[Action]]:
+        """A new station, and the work that making it took."""
+        turn = Turn(Random(seed), self, now_ns, actions=self._unbilled)
+        self._unbilled = []
+        return Actor(self, turn, self.play(turn, self._make, vehicle, index)), turn.actions
+
+    def play(self, turn: Turn, function: Callable[..., _Result], *arguments: object) -> _Result:
+        """Calls a user's code."""
+        token = current.set(turn)
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            self.failure = error
+            raise Fault(describe(error, self._file)) from error
+        finally:
+            current.reset(token)
+
+    def check_name(self, name: object) -> None:
+        """Refuses a name that would make the results grow without bound."""
+        if not isinstance(name, str) or not 0 < len(name) <= _LONGEST_NAME:
+            raise ValueError(f"a name is text of 1 to {_LONGEST_NAME} characters, not {name!r}")
+        self._names.add(name)
+        if len(self._names) > _MOST_NAMES:
+            raise ValueError(
+                f"{name!r} is one of over {_MOST_NAMES} names of messages, reasons, states and "
+                "counters: keep values out of names"
+            )
+
+    def tag(self, message: str) -> bytes:
+        """The byte that stands for a message on the air."""
+        if message not in self._messages:
+            self._messages.append(message)
+        return bytes([_FIRST_TAG + self._messages.index(message)])
+
+    def frame(self, heard: tuple[bytes, bool, bytes]) -> Frame:
+        """One object for all receivers of a transmission, who come one after another."""
+        if self._latest is None or self._latest[0] != heard:
+            sender, broadcast, data = heard
+            message = self._messages[data[0] - _FIRST_TAG]
+            self._latest = heard, Frame(message, data[1:], sender, broadcast)
+        return self._latest[1]
+
+    def _make(self, vehicle: bool, index: int) -> Station:
+        method = "vehicle" if vehicle else "roadside"
+        station = getattr(self._protocol, method)(index)
+        if station is None and not vehicle:
+            return Station()
+        if not isinstance(station, Station):
+            raise TypeError(f"{method}() must give a hecate.own.Station, not {station!r}")
+        return station
+
+
+class Actor:
+    """One station. The engine calls it with each event, and gets its actions."""
+
+    __slots__ = ("_stage", "_station", "_turn")
+
+    def __init__(self, stage: Stage, turn: Turn, station: Station) -> None:
+        self._stage, self._turn, self._station = stage, turn, station
+
+    def __call__(
+        self,
+        event: str,
+        now_ns: int,
+        position: tuple[float, float],
+        velocity: tuple[float, float],
+        address: bytes,
+        detail: Any,
+    ) -> list[Action]:
+        stage, turn, station = self._stage, self._turn, self._station
+        turn.now_ns, turn.position, turn.velocity = now_ns, position, velocity
+        turn.address, turn.actions = address, []
+        if event == "receive":
+            stage.play(turn, station.receive, stage.frame(detail))
+        elif event == "timer":
+            function, arguments = turn.timers.pop(detail)
+            stage.play(turn, function, *arguments)
+        elif event == "undelivered":
+            stage.play(turn, station.undelivered, detail)
+        else:
+            turn.timers.clear()
+            turn.marked = False
+            stage.play(turn, station.start)
+        return turn.actions
