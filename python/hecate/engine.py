@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import _native, _ns3, devices
+from . import _native, _ns3, _wireshark, devices
 from ._crypto.suite import native_suite
 from ._native import InputError, SeededSuite, SimulationError, Trace
 from .own import _runs, _scheme
+from .own._stage import Stage
 
 __all__ = ["SimulationError", "default_settings", "prepare", "resolve_settings", "simulate"]
 
@@ -55,9 +56,10 @@ def simulate(
     """One of a result's `runs`. Other threads go on meanwhile.
 
     `progress` gets the share that is done, some 20 times a second. To cancel, raise in it.
+    `pcap` names a new capture, beside which its Wireshark dissector is written.
     """
 
-    def run(native: SeededSuite, stage: tuple[str, object] | None) -> dict[str, Any]:
+    def run(native: SeededSuite, stage: tuple[str, Stage] | None) -> dict[str, Any]:
         text = _native.simulate(
             trace,
             _to_json(settings),
@@ -68,7 +70,10 @@ def simulate(
             ns3=_adapter(settings),
             stage=stage,
         )
-        return dict(json.loads(text))
+        result = dict(json.loads(text))
+        if pcap:
+            _wireshark.write_dissector(pcap, result, stage[1].messages if stage else None)
+        return result
 
     protocol = _own_protocol(settings)
     if not protocol and not is_own(suite):

@@ -62,7 +62,9 @@ class Adapter:
         return type(self.suite).encapsulate is not Suite.encapsulate
 
     def generate_key(self, seed: int) -> tuple[Any, Public] | None:
-        secret, data = self._pair("generate_key", self._call("keygen", seed, self.suite.generate_key))
+        secret, data = self._pair(
+            "generate_key", self._call("keygen", seed, self.suite.generate_key)
+        )
         return _with(secret, self.load_public_key(self._sized("public_key", data)))
 
     def load_public_key(self, data: bytes) -> Public | None:
@@ -104,7 +106,9 @@ class Adapter:
     def extract_key(self, authority: Any, claims: bytes, credential: bytes) -> Public | None:
         if len(credential) != self.facts["credential_bytes"]:
             return None
-        data = self._call("cert_extract", None, self.suite.extract_key, authority, claims, credential)
+        data = self._call(
+            "cert_extract", None, self.suite.extract_key, authority, claims, credential
+        )
         return None if data is _REFUSED else self.load_public_key(self._sized("public_key", data))
 
     def generate_kem_key(self, seed: int) -> tuple[Any, Public] | None:
@@ -157,7 +161,9 @@ class Adapter:
         self.suite._signature_bytes = len(self.sign(seed + 2, secret, message))
         credential, reply = self.issue_certificate(seed + 3, authority_secret, data, claims)
         own = self.sign(seed + 4, authority_secret, message)
-        self._expect(self.verify(authority_key, message, own), "verify() must accept what sign() made")
+        self._expect(
+            self.verify(authority_key, message, own), "verify() must accept what sign() made"
+        )
         certified = self.accept_certificate(authority_key, secret, claims, credential, reply)
         extracted = self.extract_key(authority_key, claims, credential)
         assert certified and extracted
@@ -183,7 +189,9 @@ class Adapter:
             raise Fault(f"{self._file}: each {name} must be bytes, not {type(data).__name__}")
         size = self.facts.setdefault(f"{what}_bytes", len(data))
         if size != len(data):
-            raise Fault(f"{self._file}: one {name} has {size} bytes and another {len(data)}: pad them")
+            raise Fault(
+                f"{self._file}: one {name} has {size} bytes and another {len(data)}: pad them"
+            )
         if size > _LARGEST:
             raise Fault(f"{self._file}: a {name} has {size:,} bytes; the limit is {_LARGEST:,}")
         return data

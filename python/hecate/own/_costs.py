@@ -20,7 +20,9 @@ def recipes(adapter: Adapter) -> dict[str, Counts]:
     """What each operation is made of: as declared, or else as counted. The rest must be timed."""
     suite = adapter.suite
     check_keys(suite.operations, (*_OWN, *(_KEM if adapter.has_kem else ())), "operations")
-    declared = {name: _flat(counts, f"operations.{name}") for name, counts in suite.operations.items()}
+    declared = {
+        name: _flat(counts, f"operations.{name}") for name, counts in suite.operations.items()
+    }
     if isinstance(suite, Described):
         check, load = declared["verify"], declared.setdefault("load_key", {})
         extract = declared.setdefault("cert_extract", _sum(check, load))
@@ -37,7 +39,9 @@ def recipes(adapter: Adapter) -> dict[str, Counts]:
 
 def groups_in(made_of: Mapping[str, Counts]) -> set[str]:
     """The groups whose primitives these operations use."""
-    return {term.rpartition(".")[0] for counts in made_of.values() for term in counts if "." in term}
+    return {
+        term.rpartition(".")[0] for counts in made_of.values() for term in counts if "." in term
+    }
 
 
 def price(adapter: Adapter, profile: devices.Profile, *, on_host: bool) -> dict[str, Cost]:
@@ -59,7 +63,9 @@ def price(adapter: Adapter, profile: devices.Profile, *, on_host: bool) -> dict[
             costs[name] = compose(made_of[name], known)
         elif on_host:
             us = adapter.microseconds[name]
-            us += adapter.microseconds["load_key"] if name in ("cert_extract", "cert_receive") else 0
+            us += (
+                adapter.microseconds["load_key"] if name in ("cert_extract", "cert_receive") else 0
+            )
             costs[name] = {"us": round(us, 3), "basis": "measured", "source": "timed in Python"}
         else:
             raise InputError(

@@ -89,7 +89,9 @@ def _build(table: dict[str, Any]) -> type[Suite]:
     sizes = dict(table["bytes"])
     operations = as_table(table.get("operations", {}), "operations")
     needed_sizes, needed = ["public_key", "signature"], ["keygen", "sign", "verify"]
-    has_kem = bool(sizes.keys() & {"kem_key", "encapsulation"} or operations.keys() & {"encrypt", "decrypt"})
+    has_kem = bool(
+        sizes.keys() & {"kem_key", "encapsulation"} or operations.keys() & {"encrypt", "decrypt"}
+    )
     if has_kem:
         needed_sizes += ["kem_key", "encapsulation"]
         needed += ["encrypt", "decrypt"]

@@ -106,7 +106,9 @@ def simulate(
         about["bits"] = about.pop("security_bits")
         # The base suite's sizes and unused operations say nothing about this protocol.
         result["security"] = dict.fromkeys(result["security"]) | about
-        result["operations"] = {name: op for name, op in result["operations"].items() if op["count"]}
+        result["operations"] = {
+            name: op for name, op in result["operations"].items() if op["count"]
+        }
     elif entry and issubclass(entry.kind, Described):
         result["security"]["modelled"] = True
     return result
@@ -129,7 +131,9 @@ def _about(scheme: Scheme) -> dict[str, Any]:
 
 def _refuse_attacks(scheme: Scheme, settings: Mapping[str, Any]) -> None:
     if settings["attacks"]:
-        raise InputError(f"{scheme.file}: the attackers know only Hecate's protocols: unset attacks")
+        raise InputError(
+            f"{scheme.file}: the attackers know only Hecate's protocols: unset attacks"
+        )
 
 
 @contextmanager

@@ -77,7 +77,9 @@ def _execute(file: Path) -> dict[str, object]:
     return vars(module)
 
 
-def _choose(file: Path, names: dict[str, object], attribute: str | None) -> type[Suite] | type[Protocol]:
+def _choose(
+    file: Path, names: dict[str, object], attribute: str | None
+) -> type[Suite] | type[Protocol]:
     found = {
         name: value
         for name, value in names.items()

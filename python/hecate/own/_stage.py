@@ -29,7 +29,7 @@ class Stage:
         self.failure: BaseException | None = None
         self._file = file
         self._names: set[str] = set()
-        self._messages: list[str] = []
+        self.messages: list[str] = []
         self._latest: tuple[object, Frame] | None = None
         setup = Turn(Random(f"authority {settings['seed']}"), self)
         self._protocol = self.play(setup, kind)
@@ -67,15 +67,15 @@ class Stage:
 
     def tag(self, message: str) -> bytes:
         """The byte that stands for a message on the air."""
-        if message not in self._messages:
-            self._messages.append(message)
-        return bytes([_FIRST_TAG + self._messages.index(message)])
+        if message not in self.messages:
+            self.messages.append(message)
+        return bytes([_FIRST_TAG + self.messages.index(message)])
 
     def frame(self, heard: tuple[bytes, bool, bytes]) -> Frame:
         """One object for all receivers of a transmission, who come one after another."""
         if self._latest is None or self._latest[0] != heard:
             sender, broadcast, data = heard
-            message = self._messages[data[0] - _FIRST_TAG]
+            message = self.messages[data[0] - _FIRST_TAG]
             self._latest = heard, Frame(message, data[1:], sender, broadcast)
         return self._latest[1]
 

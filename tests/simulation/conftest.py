@@ -1,0 +1,50 @@
+"""One run of the simulator, on a device with round figures."""
+
+import pytest
+
+from hecate import engine, traffic
+
+PRIMITIVES = {"base_mul": 10, "scalar_mul": 50, "point_add": 1, "decode": 5, "hash_to_group": 20}
+DEVICE = {
+    "format": 1,
+    "name": "round",
+    "power_w": 1,
+    "power_basis": "modelled",
+    "suites": {
+        name: {"basis": "modelled", "scalar_mul": 50, "hash": 2, "aead": 3}
+        for name in ("ecc", "hecc2", "ristretto255")
+    },
+    "groups": {
+        "p256": {"basis": "modelled", **PRIMITIVES},
+        "bls12-381": {"basis": "modelled", "pairing": 700, **PRIMITIVES},
+    },
+}
+
+
+@pytest.fixture(scope="session")
+def simulate():
+    def run(
+        suite="hecc2", *, trace=None, vehicles=20, device=DEVICE, pcap=None, progress=None, **keys
+    ):
+        keys = {"duration": 5, "seed": 1, "rsus": 1} | keys
+        if trace is None:
+            demand = traffic.TrafficSettings(vehicles)
+            trace = traffic.load("grid", demand, duration=keys["duration"], seed=keys["seed"]).trace
+        settings = engine.resolve_settings(trace, keys)
+        profile = engine.prepare(settings, [str(suite)], device)
+        return engine.simulate(trace, settings, str(suite), profile, pcap=pcap, progress=progress)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def ns3(tool):
+    """The built adapter. Without ns-3 the test skips, or fails in CI."""
+    from hecate import InputError, _ns3
+
+    tool("c++")
+    try:
+        _ns3.find()
+    except InputError:
+        tool("an installed ns-3")
+    return _ns3.program()
