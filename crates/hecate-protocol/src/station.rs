@@ -26,6 +26,10 @@ pub trait Station {
 
     /// The link layer gave up on a unicast frame to `to`.
     fn undelivered(&mut self, _cx: &mut Context<'_>, _to: Address) {}
+
+    /// This frame is about to arrive: a chance to pull into the cache what handling it will read.
+    #[doc(hidden)]
+    fn prefetch(&self, _frame: &Frame<'_>) {}
 }
 
 /// Makes the stations of one protocol and hands them their credentials, before they go on the air.

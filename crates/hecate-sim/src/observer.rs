@@ -24,7 +24,7 @@ pub trait Observer {
     /// A station noted an event, with `frame` in hand if it was handling one.
     ///
     /// The call comes right after the station's own. `time` is when its processor will have done
-    /// that work, so times of different stations may be slightly out of order.
+    /// that work, so the times of different stations may be slightly out of order.
     fn event(
         &mut self,
         _time: Nanos,

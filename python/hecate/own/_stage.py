@@ -15,6 +15,7 @@ from hecate.own._turn import Action, Fault, Turn, current, describe
 _FIRST_TAG = 128
 _MOST_NAMES = 120
 _LONGEST_NAME = 60
+_FRAMES_KEPT = 2_000
 _Result = TypeVar("_Result")
 
 
@@ -30,7 +31,7 @@ class Stage:
         self._file = file
         self._names: set[str] = set()
         self.messages: list[str] = []
-        self._latest: tuple[object, Frame] | None = None
+        self._frames: dict[tuple[bytes, bool, bytes], Frame] = {}
         setup = Turn(Random(f"authority {settings['seed']}"), self)
         self._protocol = self.play(setup, kind)
         self._unbilled = setup.actions
@@ -72,12 +73,14 @@ class Stage:
         return bytes([_FIRST_TAG + self.messages.index(message)])
 
     def frame(self, heard: tuple[bytes, bool, bytes]) -> Frame:
-        """One object for all receivers of a transmission, who come one after another."""
-        if self._latest is None or self._latest[0] != heard:
+        """One object for all receivers of a transmission, so that they share `Frame.once`."""
+        if heard not in self._frames:
+            if len(self._frames) >= _FRAMES_KEPT:
+                self._frames.clear()
             sender, broadcast, data = heard
             message = self.messages[data[0] - _FIRST_TAG]
-            self._latest = heard, Frame(message, data[1:], sender, broadcast)
-        return self._latest[1]
+            self._frames[heard] = Frame(message, data[1:], sender, broadcast)
+        return self._frames[heard]
 
     def _make(self, vehicle: bool, index: int) -> Station:
         method = "vehicle" if vehicle else "roadside"

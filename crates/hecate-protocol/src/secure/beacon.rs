@@ -47,6 +47,14 @@ pub(crate) fn read(info: &SuiteInfo, signed: &[u8]) -> Outcome<(Sighting, Who)> 
     reader.end().map(|()| (sighting, who))
 }
 
+/// The digest in a frame, if it looks like a beacon without a certificate.
+#[inline]
+pub(crate) fn claimed_signer(frame: &[u8]) -> Option<&[u8; 8]> {
+    // The version and type, the time and the motion come first.
+    let (&with_certificate, rest) = frame.get(2 + 8 + 12..)?.split_first()?;
+    rest.first_chunk().filter(|_| frame[1] == Kind::Beacon as u8 && with_certificate == 0)
+}
+
 /// Where a beacon comes from.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {

@@ -141,6 +141,20 @@ impl Trust {
         }
     }
 
+    /// Reads a signer's entry, only to have it in the cache.
+    #[inline]
+    pub(crate) fn prefetch(&self, digest: &Digest) {
+        if let Some(signer) = self.signers.get(digest) {
+            let seen = signer.sighting.map(|sighting| sighting.time);
+            std::hint::black_box((
+                seen,
+                signer.heard,
+                signer.claims.role,
+                signer.suspect.is_some(),
+            ));
+        }
+    }
+
     /// Whether a certificate that was checked earlier still stands.
     pub(crate) fn check(&self, claims: &Claims, role: Role, now: Nanos) -> Outcome<()> {
         check_claims(&self.revocations, claims, role, now)

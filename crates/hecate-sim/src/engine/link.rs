@@ -1,9 +1,12 @@
 //! The link layer above the radio: send queues, address filters and duplicates.
 
+use std::hint::black_box;
+use std::rc::Rc;
+
 use hecate_protocol::station::{Address, MILLISECOND, Nanos};
 
 use super::node::{Effect, Reading};
-use super::{Job, World};
+use super::{Chore, World};
 use crate::map::{NodeId, distance_squared};
 use crate::radio::{Fate, Report};
 use crate::{EPOCH, Error, Transmission};
@@ -14,20 +17,20 @@ const MAX_WAIT: Nanos = 500 * MILLISECOND;
 
 /// The frame that a station's radio holds.
 pub(super) struct InFlight {
-    frame: Transmission,
+    frame: Rc<Transmission>,
     aired: bool,
     /// Who has a unicast frame already, and so ignores its retries.
     heard_by: Vec<NodeId>,
 }
 
 impl World<'_> {
-    /// Carries out the oldest pending output of a station.
-    pub(super) fn take_effect(&mut self, id: NodeId) -> Result<(), Error> {
+    pub(super) fn take_effect(&mut self, id: NodeId, effect: Effect) -> Result<(), Error> {
         let time = self.now;
         let Some(node) = self.nodes[id as usize].as_deref_mut() else { return Ok(()) };
-        match node.effects.pop_front() {
-            Some(Effect::Send(mut frame)) => {
-                frame.id = self.frames;
+        let computing = node.account.computing;
+        match effect {
+            Effect::Send(mut frame) => {
+                (frame.id, frame.from) = (self.frames, node.address);
                 self.frames += 1;
                 self.tally.sent(&mut node.account, &mut frame);
                 if node.outbox.len() >= MAX_QUEUED {
@@ -37,22 +40,22 @@ impl World<'_> {
                 }
                 return self.feed_radio(id);
             }
-            Some(Effect::ChangeAddress(address)) => {
+            Effect::ChangeAddress(address) => {
+                self.recorder.address(id, Some((time, node.address)), address);
                 node.address = address;
                 node.outbox.clear();
                 self.radio.set_address(id, address);
             }
-            Some(Effect::Promiscuous(on)) => node.promiscuous = on,
-            Some(Effect::Mark { computing }) => {
+            Effect::Promiscuous(on) => node.promiscuous = on,
+            Effect::Mark => {
                 node.mark = Some(Reading { time, computing, radio: self.radio.usage(time, id)? });
             }
-            Some(Effect::Stage { name, computing }) => {
+            Effect::Stage(name) => {
                 if let Some(mark) = node.mark {
                     let radio = self.radio.usage(time, id)? - mark.radio;
                     self.tally.stage(name, time - mark.time, computing - mark.computing, radio);
                 }
             }
-            None => {}
         }
         Ok(())
     }
@@ -90,8 +93,8 @@ impl World<'_> {
                 continue;
             }
             self.radio.send(self.now, id, frame.to, &frame.payload);
-            let flight = InFlight { frame, aired: false, heard_by: Vec::new() };
-            self.in_flight[id as usize] = Some(Box::new(flight));
+            let flight = InFlight { frame: Rc::new(frame), aired: false, heard_by: Vec::new() };
+            self.in_flight[id as usize] = Some(flight);
         }
         Ok(())
     }
@@ -103,8 +106,8 @@ impl World<'_> {
         self.tally.unicast_failed(frame);
         // A station under a new address must not learn of the old one's business.
         match &self.nodes[id as usize] {
-            Some(node) if node.next_address == frame.from => {
-                self.work(id, Job::Undelivered(frame.to))
+            Some(node) if node.address == frame.from => {
+                self.assign(id, Chore::Undelivered(frame.to))
             }
             _ => Ok(()),
         }
@@ -144,19 +147,24 @@ impl World<'_> {
 
     fn deliver(&mut self, flight: &mut InFlight, receivers: &[NodeId]) -> Result<(), Error> {
         let InFlight { frame, heard_by, .. } = flight;
-        for &id in receivers {
-            let Some(node) = &self.nodes[id as usize] else { continue };
-            if self.now >= node.stay_end {
-                continue;
-            }
-            if frame.to != Address::BROADCAST {
-                if !(node.promiscuous || node.address == frame.to) || heard_by.contains(&id) {
-                    continue;
-                }
-                heard_by.push(id);
-            }
-            self.work(id, Job::Frame(frame))?;
+        let mut takers = std::mem::take(&mut self.takers);
+        takers.extend(receivers.iter().filter(|&id| {
+            let node = self.nodes[*id as usize].as_ref().filter(|node| self.now < node.stay_end);
+            node.is_some_and(|node| {
+                let addressed = node.promiscuous || node.address == frame.to;
+                frame.to == Address::BROADCAST || (addressed && !heard_by.contains(id))
+            })
+        }));
+        if frame.to != Address::BROADCAST {
+            heard_by.extend(&takers);
         }
+        // In a large run every receiver is a chain of cache misses. A short loop overlaps them.
+        for node in takers.iter().filter_map(|&id| self.nodes[id as usize].as_ref()) {
+            black_box((node.fix.1.vy, node.account.received, node.account.participant.kind));
+            node.station.prefetch(&frame.frame());
+        }
+        takers.drain(..).try_for_each(|id| self.offer(id, frame))?;
+        self.takers = takers;
         Ok(())
     }
 }

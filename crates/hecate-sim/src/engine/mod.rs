@@ -27,7 +27,7 @@ mod roster;
 use link::InFlight;
 pub(crate) use node::Account;
 use node::Node;
-use processor::Job;
+use processor::Chore;
 pub(crate) use roster::Roster;
 
 /// How often the radio learns where everyone is. Stations come and go at these instants too.
@@ -53,12 +53,13 @@ pub(crate) struct World<'a> {
     /// From a station's first appearance to its last.
     nodes: Vec<Option<Box<Node>>>,
     /// The frame that each station's radio holds. It may outlast the station.
-    in_flight: Vec<Option<Box<InFlight>>>,
+    in_flight: Vec<Option<InFlight>>,
     map: Rc<Map>,
     places: Vec<Place>,
     range_m: f32,
     frames: u64,
-    /// An empty buffer, kept for its capacity.
+    /// Empty buffers, kept for their capacity.
+    takers: Vec<NodeId>,
     outputs: Vec<Output>,
 
     tally: Tally,
@@ -75,8 +76,8 @@ enum Due {
         stay: Nanos,
         token: u64,
     },
-    /// The first of a node's pending effects.
-    Effect {
+    /// A processor finishes a job.
+    Wake {
         node: NodeId,
         stay: Nanos,
     },
@@ -108,6 +109,7 @@ impl<'a> World<'a> {
             places: vec![[0.0; 2]; stations],
             range_m: settings.radio.range_m() as f32,
             frames: 0,
+            takers: Vec::new(),
             outputs: Vec::new(),
             tally: Tally::new(settings, device, roster.rsus()),
             recorder: Recorder::new(&roster, settings.replay),
@@ -154,9 +156,9 @@ impl<'a> World<'a> {
         match due {
             Due::Tick => self.tick(),
             Due::Timer { node, stay, token } if during(node, stay) => {
-                self.work(node, Job::Timer(token))
+                self.assign(node, Chore::Timer(token))
             }
-            Due::Effect { node, stay } if during(node, stay) => self.take_effect(node),
+            Due::Wake { node, stay } if during(node, stay) => self.wake(node),
             _ => Ok(()),
         }
     }
@@ -167,8 +169,8 @@ impl<'a> World<'a> {
     }
 
     /// An error that names the station and the simulated time.
-    fn blame(&self, id: NodeId, time: Nanos, cause: &str) -> Error {
-        Error::Failed(format!("{} at {:.6} s: {cause}", self.roster.title(id), seconds(time)))
+    fn blame(&self, id: NodeId, cause: &str) -> Error {
+        Error::Failed(format!("{} at {:.6} s: {cause}", self.roster.title(id), seconds(self.now)))
     }
 
     fn finish(mut self) -> Result<Run, Error> {

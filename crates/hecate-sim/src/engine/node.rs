@@ -1,41 +1,46 @@
 //! Everything that the engine keeps about one station.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use hecate_protocol::station::{Address, Nanos, Participant, Station};
+use hecate_protocol::station::{Address, Motion, Nanos, Participant, Station};
 use rand_chacha::ChaCha8Rng;
 
+use super::processor::Chore;
 use crate::Transmission;
 use crate::mobility::Cursor;
 use crate::radio::Usage;
 
+/// The fields that every reception touches come first, and stay together.
+#[repr(C, align(64))]
 pub(super) struct Node {
-    pub(super) station: Box<dyn Station>,
-    pub(super) rng: ChaCha8Rng,
-    pub(super) cursor: Cursor,
     /// When the present or latest stay ends.
     pub(super) stay_end: Nanos,
-
-    /// When the processor will have done all that it has been given.
+    /// When the processor finishes its latest job.
     pub(super) free_at: Nanos,
-    /// When it will turn to each frame that waits for it.
-    pub(super) waiting: VecDeque<Nanos>,
-    /// Timers in a row during which no time passed.
+    pub(super) station: Box<dyn Station>,
+    /// Chores in a row during which no time passed.
     pub(super) spins: u32,
-    /// Outputs of work that is not done yet.
-    pub(super) effects: VecDeque<Effect>,
-    /// The link address, once those effects have taken place.
-    pub(super) next_address: Address,
-
-    pub(super) address: Address,
+    /// Whether the agenda holds the end of that job.
+    pub(super) waking: bool,
     pub(super) promiscuous: bool,
-    /// Frames that wait for the radio, and since when.
-    pub(super) outbox: VecDeque<(Nanos, Transmission)>,
+    pub(super) address: Address,
+    /// A time within the present tick, and the motion then.
+    pub(super) fix: (Nanos, Motion),
+    pub(super) account: Account,
 
-    pub(super) mark: Option<Reading>,
+    pub(super) cursor: Cursor,
     /// The first and the last tick of its latest spell within range of a roadside unit.
     pub(super) covered: Option<(Nanos, Nanos)>,
-    pub(super) account: Account,
+    /// What waits for the processor, and since when.
+    pub(super) chores: VecDeque<(Nanos, Chore)>,
+    pub(super) inbox: VecDeque<(Nanos, Rc<Transmission>)>,
+    /// The outputs of the job in hand.
+    pub(super) effects: VecDeque<Effect>,
+    /// What waits for the radio, and since when.
+    pub(super) outbox: VecDeque<(Nanos, Transmission)>,
+    pub(super) mark: Option<Reading>,
+    pub(super) rng: ChaCha8Rng,
 }
 
 /// An output that must wait until the processor has done the work before it.
@@ -43,8 +48,8 @@ pub(super) enum Effect {
     Send(Transmission),
     ChangeAddress(Address),
     Promiscuous(bool),
-    Mark { computing: Nanos },
-    Stage { name: &'static str, computing: Nanos },
+    Mark,
+    Stage(&'static str),
 }
 
 /// A station's meters at one moment.
@@ -89,10 +94,12 @@ impl Node {
             cursor: Cursor::default(),
             stay_end: 0,
             free_at: 0,
-            waiting: VecDeque::new(),
+            waking: false,
+            fix: (0, Motion::default()),
+            chores: VecDeque::new(),
+            inbox: VecDeque::new(),
             spins: 0,
             effects: VecDeque::new(),
-            next_address: address,
             address,
             promiscuous: false,
             outbox: VecDeque::new(),
@@ -118,12 +125,26 @@ impl Node {
         }
     }
 
+    #[inline]
+    pub(super) fn is_free(&self, now: Nanos) -> bool {
+        self.free_at <= now && !self.waking
+    }
+
+    /// Within a tick a station keeps its course, so the trace need not be read.
+    #[inline]
+    pub(super) fn motion(&self, now: Nanos) -> Motion {
+        let (time, at) = self.fix;
+        let seconds = (now as i64 - time as i64) as f64 * 1e-9;
+        Motion { x: at.x + at.vx * seconds, y: at.y + at.vy * seconds, ..at }
+    }
+
     /// Begins a stay with nothing left over from the last one but the station's own memory.
     pub(super) fn begin_stay(&mut self, now: Nanos, end: Nanos) {
         self.account.present += end - now;
         (self.stay_end, self.free_at, self.mark) = (end, now, None);
-        self.address = self.next_address;
-        self.waiting.clear();
+        self.waking = false;
+        self.chores.clear();
+        self.inbox.clear();
         self.effects.clear();
         self.outbox.clear();
     }

@@ -6,7 +6,7 @@ use hecate_protocol::station::{Kind, Nanos, SECOND};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Due, Job, Node, TICK, World};
+use super::{Chore, Due, Node, TICK, World};
 use crate::map::{Map, NodeId};
 use crate::meter::Metered;
 use crate::simulation::Stream;
@@ -40,23 +40,25 @@ impl World<'_> {
         }
 
         // The places at the middle of the tick halve the error of holding them still.
+        let middle = now + TICK / 2;
         for &id in &present {
             if let Some(node) = &mut self.nodes[id as usize] {
-                self.places[id as usize] = self.roster.place(id, now + TICK / 2, &mut node.cursor);
+                node.fix = (middle, self.roster.motion(id, middle, &mut node.cursor));
+                self.places[id as usize] = self.roster.place(node.fix.1);
             }
         }
         let places = present.iter().map(|&id| (id, self.places[id as usize]));
         self.map = Rc::new(Map::new(places, 2.0 * self.range_m));
         self.radio.relocate(now, &self.map)?;
         self.note_coverage();
-        present[staying..].iter().try_for_each(|&id| self.work(id, Job::Start))
+        present[staying..].iter().try_for_each(|&id| self.assign(id, Chore::Start))
     }
 
     /// Closes a station's account and frees its memory.
     pub(super) fn retire(&mut self, id: NodeId) -> Result<(), Error> {
         if let Some(node) = self.nodes[id as usize].take() {
             self.tally.close(&node.account, self.radio.usage(self.now, id)?);
-            self.recorder.close(id, &node.account, node.next_address);
+            self.recorder.close(id, &node.account, node.address);
         }
         Ok(())
     }
@@ -88,9 +90,8 @@ impl World<'_> {
             &crypto,
             &mut ChaCha8Rng::from_rng(&mut rng),
         );
-        self.settle(id, self.now)?;
-        let station =
-            station.map_err(|error| self.blame(id, self.now, &format!("enrolment: {error}")))?;
+        self.settle(id)?;
+        let station = station.map_err(|error| self.blame(id, &format!("enrolment: {error}")))?;
         let hostile = self.cast.observer.as_ref().is_some_and(|o| o.is_hostile(&participant));
         Ok(Node::new(station, participant, hostile, rng))
     }

@@ -102,8 +102,7 @@ impl<'a> Roster<'a> {
         }
     }
 
-    pub(super) fn place(&self, id: NodeId, time: Nanos, cursor: &mut Cursor) -> Place {
-        let Motion { x, y, .. } = self.motion(id, time, cursor);
+    pub(super) fn place(&self, Motion { x, y, .. }: Motion) -> Place {
         [(x - self.origin[0]) as f32, (y - self.origin[1]) as f32]
     }
 }

@@ -22,20 +22,16 @@ const FADING_RUN: usize = 1 << 10;
 
 pub(super) struct Medium {
     map: Rc<Map>,
-    levels: Vec<Level>,
+    /// The power at each station, in `f64` so that adding and removing an `f32` is exact.
+    totals: Vec<f64>,
+    /// The two ends of each station's band.
+    lows: Vec<f64>,
+    highs: Vec<f64>,
     path: PathLoss,
     /// Where the mean signal falls to the floor.
     reach: f32,
     floor: f32,
     fading: Vec<f32>,
-}
-
-/// The total power at one station, in `f64` so that adding and removing an `f32` is exact.
-#[derive(Clone, Copy, Default)]
-struct Level {
-    total: f64,
-    low: f32,
-    high: f32,
 }
 
 /// One signal's power at each station in reach.
@@ -55,7 +51,9 @@ impl Medium {
         };
         Self {
             map: Rc::default(),
-            levels: Vec::new(),
+            totals: Vec::new(),
+            lows: Vec::new(),
+            highs: Vec::new(),
             path: PathLoss {
                 log2_at_1m: at_1m.log2() as f32,
                 slope: -settings.path_loss_exponent as f32 / 2.0,
@@ -72,15 +70,14 @@ impl Medium {
 
     #[inline]
     pub(super) fn total(&self, slot: usize) -> f64 {
-        self.levels[slot].total
+        self.totals[slot]
     }
 
     /// Asks to hear of signals that end and leave the total below the band, or that begin and
     /// take it to the band's end or above.
     #[inline]
     pub(super) fn watch(&mut self, slot: usize, band: Range<f32>) {
-        let level = &mut self.levels[slot];
-        (level.low, level.high) = (band.start, band.end);
+        (self.lows[slot], self.highs[slot]) = (band.start.into(), band.end.into());
     }
 
     /// Starts a signal from the station in `sender`. `woken` gets slots and the power there.
@@ -103,14 +100,9 @@ impl Medium {
                 if run.contains(&sender) {
                     powers[sender - run.start] = 0.0;
                 }
-                for (i, (level, &power)) in
-                    self.levels[run.clone()].iter_mut().zip(&*powers).enumerate()
-                {
-                    level.total += f64::from(power);
-                    if level.total >= f64::from(level.high) {
-                        woken.push((run.start + i, power));
-                    }
-                }
+                let (totals, highs) = (&mut self.totals[run.clone()], &self.highs[run.clone()]);
+                let wake = |i: usize| woken.push((run.start + i, powers[i]));
+                shift(totals, highs, powers, |sum, new| sum + new, |sum, high| sum >= high, wake);
                 footprint.runs.push(run);
             }
         }
@@ -120,13 +112,9 @@ impl Medium {
     pub(super) fn end(&mut self, footprint: &mut Footprint, woken: &mut Vec<(usize, f32)>) {
         let mut powers = footprint.powers.as_slice();
         for run in footprint.runs.drain(..) {
-            for (i, (level, &power)) in self.levels[run.clone()].iter_mut().zip(powers).enumerate()
-            {
-                level.total -= f64::from(power);
-                if level.total < f64::from(level.low) {
-                    woken.push((run.start + i, power));
-                }
-            }
+            let (totals, lows) = (&mut self.totals[run.clone()], &self.lows[run.clone()]);
+            let wake = |i: usize| woken.push((run.start + i, powers[i]));
+            shift(totals, lows, powers, |sum, old| sum - old, |sum, low| sum < low, wake);
             powers = &powers[run.len()..];
         }
         footprint.powers.clear();
@@ -141,13 +129,15 @@ impl Medium {
         footprints: impl Iterator<Item = &'a mut Footprint>,
     ) {
         self.map = Rc::clone(map);
-        self.levels.clear();
-        self.levels.resize(map.nodes.len(), Level::default());
+        for levels in [&mut self.totals, &mut self.lows, &mut self.highs] {
+            levels.clear();
+            levels.resize(map.nodes.len(), 0.0);
+        }
         for footprint in footprints {
             let old = std::mem::take(footprint);
             for (slot, power) in old.runs.into_iter().flatten().zip(old.powers) {
                 let Some(slot) = moves[slot].map(|slot| slot as usize) else { continue };
-                self.levels[slot].total += f64::from(power);
+                self.totals[slot] += f64::from(power);
                 footprint.powers.push(power);
                 match footprint.runs.last_mut() {
                     Some(run) if run.end == slot => run.end += 1,
@@ -166,6 +156,38 @@ impl Medium {
             if power >= floor { power } else { 0.0 }
         }));
     }
+}
+
+/// Applies `change` to each total, and lists the places where it says that the limit is crossed.
+///
+/// Most blocks hold no such place, and cost a few vector instructions and one branch.
+#[inline]
+fn shift(
+    totals: &mut [f64],
+    limits: &[f64],
+    powers: &[f32],
+    change: impl Fn(f64, f64) -> f64,
+    crossed: impl Fn(f64, f64) -> bool,
+    mut wake: impl FnMut(usize),
+) {
+    const BLOCK: usize = 8;
+    totals.iter_mut().zip(powers).for_each(|(total, &power)| *total = change(*total, power.into()));
+    let ((blocks, rest), (bounds, last)) =
+        (totals.as_chunks::<BLOCK>(), limits.as_chunks::<BLOCK>());
+    let mask = |totals: &[f64], limits: &[f64]| {
+        let pairs = totals.iter().zip(limits).enumerate();
+        pairs.fold(0, |mask, (i, (&total, &limit))| mask | u32::from(crossed(total, limit)) << i)
+    };
+    let mut wake_all = |block: usize, mut mask: u32| {
+        while mask != 0 {
+            wake(block * BLOCK + mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
+    };
+    for (block, (totals, limits)) in blocks.iter().zip(bounds).enumerate() {
+        wake_all(block, mask(totals, limits));
+    }
+    wake_all(blocks.len(), mask(rest, last));
 }
 
 /// Log-distance path loss, flat within 1 m.

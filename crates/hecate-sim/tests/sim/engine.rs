@@ -74,6 +74,18 @@ fn a_slow_processor_fills_its_queue_and_drops() {
 }
 
 #[test]
+fn an_overloaded_station_keeps_its_timers() {
+    let run = run(&parked(&[0.0, 100.0], 100.0), json!({}), 249e3, |index, cx, call| match call {
+        Call::Start | Call::Timer if index == 1 => {
+            cx.note(Event::Count("timers", 1));
+            cx.set_timer((cx.now / SECOND + 1) * SECOND, 0);
+        }
+        call => one_sender(index, cx, call),
+    });
+    assert_eq!(run.unwrap().counters["timers"], 100);
+}
+
+#[test]
 fn a_shared_verdict_is_charged_to_all_and_holds_for_one_key_only() {
     let mut keys = Vec::new();
     let trace = parked(&[0.0, 10.0, 20.0, 30.0, 40.0], 1.0);

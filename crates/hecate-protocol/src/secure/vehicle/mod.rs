@@ -232,6 +232,12 @@ impl Station for Vehicle {
         conclude(cx, outcome);
     }
 
+    fn prefetch(&self, frame: &Frame<'_>) {
+        if let Some(digest) = beacon::claimed_signer(frame.payload) {
+            self.trust.prefetch(digest);
+        }
+    }
+
     fn timer(&mut self, cx: &mut Context<'_>, token: u64) {
         let done = match (self.timers.fired(token), &mut self.identity) {
             (Some(Timer::Beacon), _) => self.send_beacon(cx),
