@@ -4,7 +4,8 @@ import pytest
 
 from hecate import engine, traffic
 
-PRIMITIVES = {"base_mul": 10, "scalar_mul": 50, "point_add": 1, "decode": 5, "hash_to_group": 20}
+PRIMITIVES = {"base_mul": 10, "scalar_mul": 50, "point_add": 1, "load_element": 5}
+PRIMITIVES |= {"hash_to_group": 20, "hash_to_scalar": 2}
 DEVICE = {
     "format": 1,
     "name": "round",
@@ -16,6 +17,7 @@ DEVICE = {
     },
     "groups": {
         "p256": {"basis": "modelled", **PRIMITIVES},
+        "bls12-381-g2": {"basis": "modelled", **PRIMITIVES},
         "bls12-381": {"basis": "modelled", "pairing": 700, **PRIMITIVES},
     },
 }

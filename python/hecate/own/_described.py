@@ -70,9 +70,9 @@ class _WithEncapsulation(Described):
         return secret + encapsulation
 
 
-def read(path: Path) -> type[Suite]:
+def read(path: Path, text: str) -> type[Suite]:
     """The suite that a file describes."""
-    table = _toml.parse(_toml.read_text(path), path)
+    table = _toml.parse(text, path)
     try:
         return _build(table)
     except InputError as error:

@@ -1,12 +1,14 @@
 """Loads a user's file, and says what is in it."""
 
 import itertools
+import re
 import sys
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from hecate import _group, _native, _toml
 from hecate._errors import InputError, unknown
@@ -25,7 +27,7 @@ class Scheme:
     name: str
     kind: type[Suite] | type[Protocol]
     groups: tuple[str, ...]
-    """The groups that the file makes at its top level, or in the class."""
+    """The groups that the file names, and whose costs it may therefore need."""
 
 
 def split(name: str) -> tuple[Path, str | None]:
@@ -38,14 +40,16 @@ def load(name: str) -> Scheme:
     """Reads and runs the file afresh, so that no two runs share its variables."""
     file, attribute = split(name)
     names: dict[str, object] = {}
+    source = _toml.read_text(file)
     if file.suffix == ".toml":
-        kind: type[Suite] | type[Protocol] = _described.read(file)
+        kind: type[Suite] | type[Protocol] = _described.read(file, source)
     else:
-        names = _execute(file)
+        with metering():
+            names = _execute(file, source)
         kind = _choose(file, names, attribute)
     _check(file, kind)
-    values = [*names.values(), *(getattr(kind, key, None) for key in dir(kind))]
-    groups = {value.name for value in values if isinstance(value, _group.Group)}
+    groups = {value.name for value in names.values() if isinstance(value, _group.Group)}
+    groups |= set(re.findall(r"[\w-]+", source)) & set(_native.GROUP_NAMES)
     return Scheme(file, kind.name or attribute or file.stem, kind, tuple(sorted(groups)))
 
 
@@ -60,10 +64,10 @@ def metering() -> Iterator[None]:
         _group.randomness.reset(randomness)
 
 
-def _execute(file: Path) -> dict[str, object]:
+def _execute(file: Path, source: str) -> dict[str, object]:
     module = types.ModuleType(f"_hecate_scheme_{next(_loads)}")
     module.__file__ = str(file)
-    source = _toml.read_text(file)
+    token = _turn.current.set(_turn.Turn(Random(0)))
     # Dataclasses look their module up while they are made.
     sys.modules[module.__name__] = module
     try:
@@ -74,6 +78,7 @@ def _execute(file: Path) -> dict[str, object]:
         raise InputError(_turn.describe(error, file)) from error
     finally:
         del sys.modules[module.__name__]
+        _turn.current.reset(token)
     return vars(module)
 
 
