@@ -1,7 +1,6 @@
 """One run of the simulator, on a device with round figures."""
 
 import pytest
-
 from hecate import engine, traffic
 
 PRIMITIVES = {"base_mul": 10, "scalar_mul": 50, "point_add": 1, "load_element": 5}

@@ -4,7 +4,6 @@ import subprocess
 from collections import Counter
 
 import pytest
-
 from hecate import InputError
 
 

@@ -4,7 +4,6 @@ import shlex
 from statistics import mean
 
 import pytest
-
 from hecate import InputError, _ns3, engine, traffic
 
 

@@ -4,10 +4,9 @@ import json
 import textwrap
 from pathlib import Path
 
-import pytest
-
 import hecate
-from hecate import InputError, engine
+import pytest
+from hecate import InputError, devices, engine
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "own-scheme"
 TUTORIAL = EXAMPLES / "cppa.py"
@@ -114,6 +113,12 @@ def test_every_receiver_is_charged_for_a_shared_check(request, simulate, radio):
     assert counts["p256.base_mul"] == sent + checked + 10 + 1
     # Signing is 12 us, and checking 10 + 2 * (50 + 5 + 2 + 1).
     assert run["energy"]["TOTAL"]["processor_j"] == pytest.approx((12 * sent + 126 * checked) / 1e6)
+
+
+def test_a_device_without_groups_lends_its_suite_s_primitives(simulate):
+    operations = simulate(TUTORIAL, device="cortex-m4", vehicles=3)["operations"]
+    ecc = devices.load("cortex-m4")["suites"]["ecc"]
+    assert operations["p256.scalar_mul"]["us"] == ecc["scalar_mul"]["us"] > 1000
 
 
 def test_the_tutorial_s_check_can_fail(simulate, tmp_path):

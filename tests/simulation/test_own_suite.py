@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-
 from hecate import InputError, engine
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "own-scheme"

@@ -45,6 +45,9 @@ class Cost(TypedDict):
     source: str
 
 
+ABSENT: Cost = {"us": 0.0, "basis": "modelled", "source": "not in the profile: counted as free"}
+
+
 def complete(table: Mapping[str, Any], origin: str) -> Profile:
     """The profile with every cost spelled out. `origin` names it in errors."""
     try:
@@ -147,8 +150,7 @@ def _costs(table: object, where: str, clock_mhz: float | None) -> dict[str, Cost
 
 
 def _fill(costs: dict[str, Cost], where: str) -> None:
-    absent: Cost = {"us": 0.0, "basis": "modelled", "source": "not in the profile: counted as free"}
-    known = dict.fromkeys(_MINOR, absent) | costs
+    known = dict.fromkeys(_MINOR, ABSENT) | costs
     for operation, counts in _RECIPES.items():
         if operation not in known and known.keys() >= counts.keys():
             known[operation] = compose(counts, known)

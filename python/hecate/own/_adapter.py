@@ -158,7 +158,7 @@ class Adapter:
         authority, request = self.generate_key(seed), self.generate_key(seed + 1)
         assert authority and request
         (authority_secret, (_, authority_key)), (secret, (data, _)) = authority, request
-        self.suite._signature_bytes = len(self.sign(seed + 2, secret, message))
+        self.suite._signature_bytes = len(self.sign(seed + 2, secret, message[:7]))
         credential, reply = self.issue_certificate(seed + 3, authority_secret, data, claims)
         own = self.sign(seed + 4, authority_secret, message)
         self._expect(

@@ -1,11 +1,11 @@
 """What a user's suite costs on a device."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hecate import devices
 from hecate._errors import InputError, unknown
-from hecate.devices._format import Cost, as_number, as_table, check_keys, compose
+from hecate.devices._format import ABSENT, Cost, as_number, as_table, check_keys, compose
 from hecate.own._adapter import Adapter
 from hecate.own._described import Described
 
@@ -13,6 +13,7 @@ Counts = dict[str, float]
 
 _KEM = ("kem_keygen", "load_kem_key", "encrypt", "decrypt")
 _OWN = ("keygen", "load_key", "sign", "verify", "cert_generate", "cert_extract", "cert_receive")
+_SUITE_ON = {"p256": "ecc", "ristretto255": "ristretto255", "g2-gs127": "hecc2", "g3-p127": "hecc3"}
 _MICROSECOND: Cost = {"us": 1.0, "basis": "modelled", "source": ""}
 
 
@@ -42,6 +43,29 @@ def groups_in(made_of: Mapping[str, Counts]) -> set[str]:
     return {
         term.rpartition(".")[0] for counts in made_of.values() for term in counts if "." in term
     }
+
+
+def borrow_groups(profile: devices.Profile, groups: Iterable[str]) -> None:
+    """Gives each group that the profile lacks the primitives of the suite on that group."""
+    for group in groups:
+        suite = profile["suites"].get(_SUITE_ON.get(group), {})
+        if group not in profile["groups"] and suite:
+            multiplications = {
+                "base_mul": suite["keygen"],
+                "scalar_mul": suite.get("agree", suite["decrypt"]),
+            }
+            minor = {
+                "point_add": ABSENT,
+                "load_element": suite["load_key"],
+                "hash_to_scalar": suite["hash"],
+            }
+            stand_ins = {
+                name: cost | {"basis": "modelled"}
+                for name, cost in (multiplications | minor).items()
+            }
+            profile["groups"][group] = {
+                name: suite.get(name, cost) for name, cost in stand_ins.items()
+            }
 
 
 def price(adapter: Adapter, profile: devices.Profile, *, on_host: bool) -> dict[str, Cost]:

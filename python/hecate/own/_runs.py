@@ -56,6 +56,7 @@ def prepare(
             groups |= set(scheme.groups)
     bases = [scheme.kind.base for scheme in schemes]
     profile = devices.load(device, list(dict.fromkeys([*built_in, *bases])), sorted(groups))
+    _costs.borrow_groups(profile, sorted(groups))
     for scheme in schemes:
         with _blamed(scheme.file):
             if scheme not in adapters:
