@@ -2,6 +2,8 @@
 
 mod properties;
 mod published;
+mod traits;
+mod vectors;
 
 use hecate_crypto::{Claims, PublicKey, Role, SUITE_NAMES, SharedSuite};
 use rand_chacha::ChaCha20Rng;

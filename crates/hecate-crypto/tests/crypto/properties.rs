@@ -181,7 +181,8 @@ fn stored_keys_load_and_foreign_keys_do_not_work() {
             assert_eq!(again.load_secret_key(&stored).unwrap().public_key(), key.public_key());
             assert_eq!(again.export_secret_key(&key).unwrap(), stored);
             assert!(resized(&stored).iter().all(|bytes| ours.load_secret_key(bytes).is_err()));
-            for fill in [0, 0xff] {
+            // Any bytes are a lattice scheme's seed, but not any are a group's scalar.
+            for fill in [0, 0xff].into_iter().filter(|_| ours.plain_elgamal().is_some()) {
                 assert!(ours.load_secret_key(&vec![fill; stored.len()]).is_err());
             }
             for theirs in secure().filter(|theirs| theirs.info() != ours.info()) {

@@ -92,10 +92,21 @@ impl<S: Scheme> Lattice<S> {
     }
 }
 
-fn kem_key(seed: &[u8; KEM_SEED_BYTES]) -> SecretKey {
+/// An ML-KEM key of one of the suites.
+struct Kem<K, S>(K, PhantomData<S>);
+
+fn kem<K: 'static, S: Scheme>(material: Option<&Kem<K, S>>) -> Result<&K, Error> {
+    material.map(|Kem(key, _)| key).ok_or(Error::WrongKey)
+}
+
+fn kem_public<S: Scheme>(key: EncapsulationKey) -> PublicKey {
+    PublicKey::new(&key.to_bytes(), Kem::<_, S>(key, PhantomData))
+}
+
+fn kem_key<S: Scheme>(seed: &[u8; KEM_SEED_BYTES]) -> SecretKey {
     let secret = DecapsulationKey::from_seed((*seed).into());
-    let public = secret.encapsulation_key();
-    SecretKey::new(PublicKey::new(&public.to_bytes(), public.clone()), secret)
+    let public = kem_public::<S>(secret.encapsulation_key().clone());
+    SecretKey::new(public, Kem::<_, S>(secret, PhantomData))
 }
 
 impl<S: Scheme> Suite for Lattice<S> {
@@ -114,14 +125,17 @@ impl<S: Scheme> Suite for Lattice<S> {
     /// The length tells an encapsulation key from a signing key.
     fn load_secret_key(&self, bytes: &[u8]) -> Result<SecretKey, Error> {
         if let Ok(seed) = bytes.try_into() {
-            return Ok(kem_key(seed));
+            return Ok(kem_key::<S>(seed));
         }
         let (secret, public) = S::load_secret(bytes).ok_or(Error::InvalidKey)?;
         Ok(SecretKey::new(self.load_public_key(&public)?, secret))
     }
 
     fn export_secret_key(&self, key: &SecretKey) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let seed = key.material().and_then(DecapsulationKey::to_seed).map(Zeroizing::new);
+        let seed = kem::<_, S>(key.material())
+            .ok()
+            .and_then(DecapsulationKey::to_seed)
+            .map(Zeroizing::new);
         let bytes = seed.as_ref().map(|seed| &seed[..]).or_else(|| key.material().map(S::export));
         bytes.map(|bytes| bytes.to_vec().into()).ok_or(Error::WrongKey)
     }
@@ -143,12 +157,12 @@ impl<S: Scheme> Suite for Lattice<S> {
     fn generate_kem_key(&self, rng: &mut dyn CryptoRng) -> Result<SecretKey, Error> {
         let mut seed = Zeroizing::new([0; KEM_SEED_BYTES]);
         rng.fill_bytes(&mut *seed);
-        Ok(kem_key(&seed))
+        Ok(kem_key::<S>(&seed))
     }
 
     fn load_kem_key(&self, bytes: &[u8]) -> Result<PublicKey, Error> {
         let key = bytes.try_into().ok().and_then(|bytes| EncapsulationKey::new(bytes).ok());
-        key.map(|key| PublicKey::new(bytes, key)).ok_or(Error::InvalidKey)
+        key.map(kem_public::<S>).ok_or(Error::InvalidKey)
     }
 
     fn encapsulate(
@@ -156,13 +170,13 @@ impl<S: Scheme> Suite for Lattice<S> {
         key: &PublicKey,
         rng: &mut dyn CryptoRng,
     ) -> Result<(SharedSecret, Vec<u8>), Error> {
-        let key = key.material::<EncapsulationKey>().ok_or(Error::WrongKey)?;
+        let key = kem::<EncapsulationKey, S>(key.material())?;
         let (encapsulation, secret) = ml_kem::Encapsulate::encapsulate_with_rng(key, rng);
         Ok((SharedSecret::new(secret.into()), encapsulation.to_vec()))
     }
 
     fn decapsulate(&self, key: &SecretKey, encapsulation: &[u8]) -> Result<SharedSecret, Error> {
-        let key = key.material::<DecapsulationKey>().ok_or(Error::WrongKey)?;
+        let key = kem::<DecapsulationKey, S>(key.material())?;
         let encapsulation = encapsulation.try_into().map_err(|_| Error::InvalidCiphertext)?;
         Ok(SharedSecret::new(key.decapsulate(encapsulation).into()))
     }
