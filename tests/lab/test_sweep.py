@@ -111,6 +111,43 @@ def test_ctrl_c_ends_the_workers_and_keeps_the_finished_runs(start, until, alive
     )
 
 
+FRAGILE = """
+import os
+from hecate import own
+
+class Vehicle(own.Station):
+    def start(self):
+        if self.settings["beacon_hz"] == 2:
+            raise ValueError("no luck")
+        if self.settings["beacon_hz"] == 3:
+            os._exit(1)
+
+class Fragile(own.Protocol):
+    security_bits = 128
+
+    def vehicle(self, index):
+        return Vehicle()
+"""
+
+
+def test_runs_that_fail_or_kill_their_worker_are_reported_and_the_others_kept(
+    hecate_cli, convoy, make_device, tmp_path
+):
+    (tmp_path / "fragile.py").write_text(FRAGILE)
+    options = ["--suites", "fragile.py", "--vary", "beacon_hz=3,2,1,4", "--seeds", 1]
+    options += ["--device", make_device(), "--workers", 1]
+    impatient = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    done = hecate_cli("sweep", convoy, *options, cwd=tmp_path, env=impatient)
+    assert done.returncode == 1
+    assert "2 of 4 runs failed" in done.stderr
+    assert list(table(tmp_path / "hecate-sweep")["beacon_hz"]) == [1, 4]
+    died, raised = hecate.load(tmp_path / "hecate-sweep").failures
+    assert (died["varied"], raised["varied"]) == ({"beacon_hz": 3}, {"beacon_hz": 2})
+    assert "died" in died["error"]
+    assert "no luck" in raised["error"]
+    assert "no luck" in (tmp_path / "hecate-sweep" / "report.html").read_text()
+
+
 def test_other_results_are_not_replaced_unasked(local, convoy, make_device):
     before = (local / "results.json").read_bytes()
     with pytest.raises(hecate.InputError, match="holds another sweep"):

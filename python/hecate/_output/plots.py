@@ -97,12 +97,13 @@ def bar_figure(
     caption: str = "",
     basis: Sequence[Basis] = (),
     log: bool = False,
+    palette: Mapping[str, str] | None = None,
 ) -> Figure:
     """Horizontal bars, one for each series in each group, with their values written beside them."""
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        bars(axes, groups, series, unit, log=log)
+        bars(axes, groups, series, unit, log=log, palette=palette)
         legend(canvas, axes)
 
     return Figure(name, title, draw, caption, basis, bars_height_in(len(groups), len(series)))
@@ -122,6 +123,7 @@ def bars(
     log: bool = False,
     show: Callable[[float], str] = number,
     room: float = 0.1,
+    palette: Mapping[str, str] | None = None,
 ) -> None:
     """Draws `bar_figure`'s bars on given axes. A value of None leaves a gap.
 
@@ -130,7 +132,8 @@ def bars(
     thickness = 1 / (len(series) + 0.7)
     known = [value for values in series.values() for value in values if value]
     log = log and bool(known)
-    for index, (label, colour) in enumerate(colours(series).items()):
+    palette = palette or colours(series)
+    for index, label in enumerate(series):
         offset = (index - (len(series) - 1) / 2) * thickness
         present = [
             (row + offset, value)
@@ -138,7 +141,7 @@ def bars(
             if value is not None and (value > 0 or not log)
         ]
         rows, values = [row for row, _ in present], [value for _, value in present]
-        axes.barh(rows, values, thickness * 0.9, color=colour, label=plain(label))
+        axes.barh(rows, values, thickness * 0.9, color=palette[label], label=plain(label))
         for row, value in present:
             axes.annotate(
                 show(value),

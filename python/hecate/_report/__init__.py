@@ -20,7 +20,7 @@ def page(results: "Results") -> Page:
             "Honest vehicles" if first.get("attacks") else "Vehicles": number(first["vehicles"]),
             "Simulated": seconds(first["duration_s"]),
             "Roadside units": number(len(first["rsus"])),
-            "Protocol": first["protocol"],
+            "Protocol": ", ".join(dict.fromkeys(run["protocol"] for run in runs)),
             "Device": stored["device"]["name"],
             "Radio": method.ENGINES.get(first["engine"], first["engine"]),
             "Seed": str(first["seed"]),

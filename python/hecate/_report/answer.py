@@ -29,7 +29,8 @@ def sentences(runs: Sequence[Run], device: str) -> list[str]:
 def cautions(runs: Sequence[Run]) -> list[str]:
     """What a reader must know before quoting the figures."""
     found = suite_cautions(runs)
-    if not any(run["joins"]["in_range"] for run in runs):
+    joining = [run for run in runs if run["protocol"] in ("secure", "routis")]
+    if joining and not any(run["joins"]["in_range"] for run in joining):
         found.append("No vehicle heard a roadside unit, so none could join. See the key `rsus`.")
     return found
 
@@ -84,6 +85,8 @@ def work_us(runs: Sequence[Run]) -> list[float]:
 
 def _speed(runs: Sequence[Run], device: str) -> str:
     rivals = [run for run in runs if protects(run)]
+    if len({run["protocol"] for run in rivals}) > 1:
+        return _load(rivals, device)
     ranked = sorted(zip(work_us(rivals), map(label, rivals), strict=True))
     if len(ranked) < 2 or not ranked[0][0]:
         return ""
@@ -99,6 +102,16 @@ def _speed(runs: Sequence[Run], device: str) -> str:
     else:
         opening = f"{winner} is the {'fastest' if len(others) > 1 else 'faster'} suite on {device}"
     return opening + (f": for the same work, {listed(slower)}." if slower else ".")
+
+
+def _load(runs: Sequence[Run], device: str) -> str:
+    """Different protocols do different work, so all that compares is what it adds up to."""
+    (least, winner), *others = sorted((run["processor"]["busy_ratio"], label(run)) for run in runs)
+    rest = listed([f"{percent(load)} with {name}" for load, name in others])
+    return (
+        f"On {device}, a vehicle computes least with {winner}: for {percent(least)} of its time, "
+        f"against {rest}. The protocols differ, and so may what they offer."
+    )
 
 
 def _keeping_up(runs: Sequence[Run]) -> str:

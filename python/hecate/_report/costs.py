@@ -43,19 +43,6 @@ _WIDE_RANGE = 40
 def computation(runs: Sequence[Run], device: str) -> list[Block]:
     """What each operation costs, and which of them the time goes to."""
     names = _ordered(keys_in(runs, "operations"), list(_OPERATIONS))
-    drawn = [run for run in runs if protects(run)] or runs
-    ten = [name for name in names if name in _OPERATIONS] or names
-    times = {
-        label(run): [run["operations"].get(name, {}).get("us") for name in ten] for run in drawn
-    }
-    bases: list[Basis] = sorted(
-        {
-            run["operations"][name]["basis"]
-            for run in drawn
-            for name in ten
-            if name in run["operations"]
-        }
-    )
     rows: list[list[Cell]] = []
     for name in names:
         for run in runs:
@@ -64,21 +51,42 @@ def computation(runs: Sequence[Run], device: str) -> list[Block]:
                 total = sum(each["us"] * each["count"] for each in run["operations"].values())
                 share = share_cell(ratio(us * count, total))
                 rows.append([name, label(run), us, operation["basis"], count, share])
-    strength = ", ".join(f"{label(run)} {run['security']['bits']}" for run in drawn)
-    figure = plots.bar_figure(
-        "operations",
-        f"Time of each operation on {device}",
-        [_OPERATIONS.get(name, name) for name in ten],
-        times,
-        "microseconds",
-        caption=f"Shorter is better. Estimated security in bits: {strength}. {_hot_spot(drawn)}"
-        + _unused(drawn, ten),
-        basis=bases,
-        log=_is_wide(times),
-    )
+    # A user's own protocol may count a group's primitives, and none of the ten operations.
+    drawn = [run for run in runs if protects(run) and run["operations"]] or runs
+    suites = [run for run in drawn if "verify" in run["operations"]]
+    others = [run for run in drawn if run not in suites and run["operations"]]
+    palette = plots.colours(map(label, runs))
+    blocks: list[Block] = []
+    if suites:
+        ten = [name for name in keys_in(suites, "operations") if name in _OPERATIONS]
+        blocks.append(_times("operation", ten, suites, device, palette))
+    if others:
+        blocks.append(_times("primitive", keys_in(others, "operations"), others, device, palette))
     columns = ["Operation", "Suite", "Time (µs)", "Basis", "Calls", "Share of computing time"]
     title = "Every operation, and how often it ran"
-    return [figure, Table("operations", title, columns, rows, folded=True)] if names else []
+    return [*blocks, Table("operations", title, columns, rows, folded=True)] if names else []
+
+
+def _times(
+    kind: str, names: Sequence[str], runs: Sequence[Run], device: str, palette: dict[str, str]
+) -> plots.Figure:
+    names = _ordered(names, list(_OPERATIONS))
+    costs = {label(run): [run["operations"].get(name, {}) for name in names] for run in runs}
+    times = {suite: [cost.get("us") for cost in each] for suite, each in costs.items()}
+    bases: list[Basis] = sorted({cost["basis"] for each in costs.values() for cost in each if cost})
+    strength = ", ".join(f"{label(run)} {run['security']['bits']}" for run in runs)
+    return plots.bar_figure(
+        f"{kind}s",
+        f"Time of each {kind} on {device}",
+        [_OPERATIONS.get(name, name) for name in names],
+        times,
+        "microseconds",
+        caption=f"Shorter is better. Estimated security in bits: {strength}. {_hot_spot(runs)}"
+        + _unused(runs, names),
+        basis=bases,
+        log=_is_wide(times),
+        palette=palette,
+    )
 
 
 def messages(runs: Sequence[Run]) -> list[Block]:

@@ -8,6 +8,7 @@ import tomli_w
 from hecate._metrics import Run, label
 from hecate._output.page import Block, Code
 from hecate._output.tables import Cell, Table, number, percent, seconds
+from hecate._report.answer import listed
 from hecate._scenario import dotted, nested
 
 ENGINES = {"builtin": "built-in 802.11p", "ns3": "ns-3 802.11p"}
@@ -43,7 +44,7 @@ def security(runs: Sequence[Run]) -> list[Block]:
 def blocks(stored: Mapping[str, Any]) -> list[Block]:
     """The method of a comparison, in enough detail for a paper's evaluation section."""
     settings, device, facts = stored["settings"], stored["device"], stored["traffic"]
-    first = stored["runs"][0]
+    first, protocols = stored["runs"][0], dict.fromkeys(run["protocol"] for run in stored["runs"])
     whole = first["duration_s"] >= facts["end_s"] - facts["start_s"] - 1e-6
     part = f"{'All' if whole else 'The first'} {seconds(first['duration_s'])}"
     return [
@@ -52,7 +53,7 @@ def blocks(stored: Mapping[str, Any]) -> list[Block]:
         f"{facts['width_m']:,.0f} × {facts['height_m']:,.0f} m. "
         f"{part} were simulated once for each suite, with the "
         f"same seed and roadside units. {describe_sumo(facts)}",
-        _protocol(settings, first),
+        *(_protocol(settings, name, stored["runs"]) for name in protocols),
         CRYPTOGRAPHY,
         describe_device(device),
         _radio(settings, first),
@@ -91,9 +92,11 @@ def settings_block(settings: Mapping[str, Any]) -> Code:
     return Code("Every setting", tomli_w.dumps(nested(dict(dotted(settings)))), folded=True)
 
 
-def _protocol(settings: Mapping[str, Any], run: Run) -> str:
-    if run["protocol"] != "secure":
-        return f"The stations run the protocol `{run['protocol']}`."
+def _protocol(settings: Mapping[str, Any], name: str, runs: Sequence[Run]) -> str:
+    suites = listed([run["suite"] for run in runs if run["protocol"] == name])
+    opening = f"With {suites}, the stations run the protocol `{name}`"
+    if name != "secure":
+        return f"{opening}."
     hz, strategy = settings["beacon_hz"], settings["pseudonyms"]["strategy"]
     beacons = f"signs beacons at {hz:g} Hz" if hz else "sends no beacons"
     changes = "keeps one certificate"
@@ -104,7 +107,7 @@ def _protocol(settings: Mapping[str, Any], run: Run) -> str:
         share = percent(settings["groups"]["check_share"])
         leaders = f"with Group Leaders; a roadside unit checks {share} of an aggregate's signatures"
     return (
-        f"The stations run the protocol `secure` {leaders}. A vehicle {beacons}, reports at "
+        f"{opening} {leaders}. A vehicle {beacons}, reports at "
         f"{settings['report_hz']:g} Hz and {changes}."
     )
 

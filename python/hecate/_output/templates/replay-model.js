@@ -44,15 +44,16 @@ class Recording {
   constructor(data, duration) {
     Object.assign(this, data, { duration });
     this.looks = new Map();
-    const names = new Set(["searching"]);
-    for (const station of this.stations) {
-      if (!KINDS.has(station.kind)) for (const [, name] of station.states) names.add(name);
+    const names = new Set();
+    for (const station of this.stations.filter(({ kind }) => !KINDS.has(kind))) {
+      for (const [, name] of station.states) names.add(name);
+      if (!(station.states[0]?.[0] <= station.tracks[0]?.[0]?.[0])) names.add("searching");
     }
     for (const [name, look] of STATES) if (names.delete(name)) this.looks.set(name, look);
     // A protocol of the user's own names its states as it likes.
     [...names].forEach((name, index) => {
       const colour = SPARE_COLOURS[index % SPARE_COLOURS.length];
-      this.looks.set(name, { colour, label: name[0].toUpperCase() + name.slice(1) });
+      this.looks.set(name, { colour, label: name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ") });
     });
     for (const [kind, look] of KINDS) {
       if (this.stations.some((station) => station.kind === kind)) this.looks.set(kind, look);
@@ -92,7 +93,7 @@ class Recording {
     const station = this.stations[index];
     const stays = station.kind === "rsu" ? [] : station.tracks.filter((track) => track.length);
     const told = ([time, name, parent]) =>
-      [time, STATES.get(name)?.story(this.nameOf(parent)) ?? `Is ${name}`];
+      [time, STATES.get(name)?.story(this.nameOf(parent)) ?? `Is ${name.replaceAll("_", " ")}`];
     return [
       ...stays.map((track) => [track[0][0], "Appears"]),
       ...station.address_changes.map((time) => [time, "Changes its pseudonym"]),
