@@ -16,6 +16,8 @@ if _TYPE_CHECKING:
     from hecate._crypto import PrivateKey as PrivateKey
     from hecate._crypto import PublicKey as PublicKey
     from hecate._crypto import Suite as Suite
+    from hecate._curves import Divisor as Divisor
+    from hecate._curves import Jacobian as Jacobian
     from hecate._errors import InputError as InputError
     from hecate._errors import RunError as RunError
     from hecate._group import Element as Element
@@ -27,12 +29,14 @@ if _TYPE_CHECKING:
 # Each public name, and the module that defines it.
 _EXPORTS = {
     "Certificate": "_crypto",
+    "Divisor": "_curves",
     "Element": "_group",
     "Group": "_group",
     "InputError": "_errors",
     "InvalidCertificate": "_crypto",
     "InvalidCiphertext": "_crypto",
     "InvalidSignature": "_crypto",
+    "Jacobian": "_curves",
     "PrivateKey": "_crypto",
     "PublicKey": "_crypto",
     "Results": "_results",

@@ -59,12 +59,17 @@ extern crate alloc;
 #[doc(hidden)]
 pub mod bare;
 mod certificate;
+#[cfg(feature = "std")]
+mod curve_security;
 mod group;
 mod groups;
 mod hash;
 mod keys;
 #[cfg(feature = "std")]
 mod random;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod routis;
 mod schemes;
 mod signer;
 mod suite;
@@ -72,7 +77,11 @@ mod suites;
 mod symmetric;
 
 pub use certificate::{Certificate, Claims, Role};
+#[cfg(feature = "std")]
+pub use curve_security::CurveSecurity;
 pub use group::{Equation, Group};
+#[cfg(feature = "std")]
+pub use groups::any_curve::curve_suite;
 pub use keys::{PublicKey, SecretKey, SharedSecret};
 pub use rand_core::CryptoRng;
 #[cfg(feature = "std")]

@@ -7,11 +7,11 @@
 
 extern crate alloc;
 
+pub mod any;
 mod backend;
 pub mod field;
 pub mod g2;
 pub mod g3;
-#[allow(dead_code, unused_imports)]
 mod mumford;
 pub mod scalar;
 pub mod secret;

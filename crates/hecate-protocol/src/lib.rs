@@ -6,6 +6,8 @@
 pub mod attack;
 pub mod envelope;
 mod linkage;
+#[allow(dead_code, unused_imports)]
+mod routis;
 mod secure;
 mod settings;
 pub mod station;
@@ -65,8 +67,15 @@ pub fn deployment_with_envelope(
         return Err(SetupError::Settings("envelope does not name the envelope given".into()));
     }
     match settings.protocol {
+        Protocol::Secure if crypto.info().name.starts_with("routis-") => {
+            Err(SetupError::Settings(format!(
+                "the suite {:?} has no authenticated encryption and goes only with the published \
+                 protocol: add --set protocol=routis",
+                crypto.info().name
+            )))
+        }
         Protocol::Secure => Ok(Box::new(secure::Secure::new(settings, envelope, crypto, rng)?)),
-        Protocol::Routis => Err(SetupError::Settings("this build has no such protocol".into())),
+        Protocol::Routis => Ok(Box::new(routis::Routis::new(settings, crypto, rng)?)),
     }
 }
 

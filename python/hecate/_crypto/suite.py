@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from hecate import _native
+from hecate import _curves, _native
 from hecate._crypto.arguments import Data, as_bytes
 from hecate._crypto.certificate import Certificate
 from hecate._crypto.keys import PrivateKey, PublicKey
@@ -20,6 +20,8 @@ def native_suite(name: str) -> _native.NativeSuite:
     if not isinstance(name, str):
         raise TypeError(f"a suite's name must be text, not {type(name).__name__}")
     if name not in _native.SUITE_NAMES:
+        if _curves.is_curve(name):
+            return _curves.curve_suite(name)
         raise unknown("suite", name, _native.SUITE_NAMES)
     return _native.NativeSuite(name)
 

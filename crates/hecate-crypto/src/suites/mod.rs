@@ -25,6 +25,12 @@ const SUITES: &[Entry] = &[
     #[cfg(feature = "post-quantum")]
     ("fn-dsa", post_quantum::fn_dsa),
     ("none", none::suite),
+    #[cfg(feature = "p256")]
+    ("routis-ecc", crate::routis::ecc),
+    #[cfg(feature = "std")]
+    ("routis-hecc2", crate::routis::hecc2),
+    #[cfg(feature = "std")]
+    ("routis-hecc3", crate::routis::hecc3),
 ];
 
 /// The name of every suite in this build. [`SuiteInfo::weak`](crate::SuiteInfo) marks those that

@@ -132,13 +132,13 @@ impl Divisor {
         Self::from_mumford(&curve().finish(sum))
     }
 
-    fn from_mumford(Mumford { u, v }: &Mumford<F>) -> Self {
+    pub(crate) fn from_mumford(Mumford { u, v }: &Mumford<F>) -> Self {
         let weight = u.degree();
         let u = core::array::from_fn(|i| if i < weight { u[i] } else { F::ZERO });
         Self { u, v: [v[0], v[1], v[2]], weight }
     }
 
-    fn mumford(&self) -> Mumford<F> {
+    pub(crate) fn mumford(&self) -> Mumford<F> {
         let u =
             Poly::from_fn(self.weight + 1, |i| if i < self.weight { self.u[i] } else { F::ONE });
         Mumford { u, v: Poly::new(&self.v) }

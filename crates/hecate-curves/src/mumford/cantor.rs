@@ -10,7 +10,9 @@ pub(crate) struct Mumford<E> {
     pub(crate) v: Poly<E>,
 }
 
-/// The curve y² = f(x), for a monic, square-free f of degree 3, 5, 7 or 9.
+/// The curve y² = f(x), for a square-free f of degree 3, 5, 7 or 9.
+///
+/// Cantor's algorithm and compression take any such f. The explicit formulas need a monic one.
 #[derive(Clone, Debug)]
 pub(crate) struct Curve<K: Arithmetic> {
     pub(crate) field: K,
@@ -20,9 +22,9 @@ pub(crate) struct Curve<K: Arithmetic> {
 }
 
 impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
-    /// `f` runs from the lowest degree up to its leading 1.
+    /// `f` runs from the lowest degree up.
     pub(crate) fn new(field: K, f: &[E]) -> Self {
-        debug_assert!(matches!(f.len(), 4 | 6 | 8 | 10) && f.last() == Some(&field.one()));
+        debug_assert!(matches!(f.len(), 4 | 6 | 8 | 10));
         let sparse = f.len() == 8 && f[3..7] == [field.zero(); 4];
         Self { field, f: Poly::new(f), sparse }
     }
@@ -63,6 +65,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
     }
 
     /// A multiple, by doubling and adding. `scalar` is limbs, least significant first.
+    #[cfg(test)]
     pub(crate) fn mul(&self, a: &Mumford<E>, scalar: &[u64]) -> Mumford<E> {
         let bits = (0..64 * scalar.len()).rev().map(|i| scalar[i / 64] >> (i % 64) & 1 == 1);
         bits.skip_while(|&bit| !bit).fold(self.identity(), |sum, bit| {

@@ -3,8 +3,6 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use num_bigint::BigUint;
-
 use super::{Arithmetic, Poly, Ring};
 
 impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Ring<'_, K> {

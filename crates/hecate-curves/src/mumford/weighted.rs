@@ -144,7 +144,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
     }
 
     #[inline(never)]
-    fn by_cantor(&self, a: &Running<E>, b: &Running<E>) -> Running<E> {
+    pub(crate) fn by_cantor(&self, a: &Running<E>, b: &Running<E>) -> Running<E> {
         self.start(&self.add(&self.finish(a), &self.finish(b)))
     }
 }
