@@ -2,11 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use alloc::vec::Vec;
+
 use super::portable;
 use crate::field::Fp127;
+use crate::g2::Scalar;
 use crate::g2::jacobian::Weighted;
 use crate::g2::kummer::Point;
-use crate::g2::table::{Digit, Entry, SECRET_ROWS, SecretTable};
+use crate::g2::table::Entry;
 
 macro_rules! dispatch {
     ($kernel:ident($($argument:expr),*)) => {{
@@ -25,12 +28,14 @@ pub(crate) fn ladder(base: &Point<Fp127>, k: &[u64], bits: usize) -> [Point<Fp12
     dispatch!(ladder(base, k, bits))
 }
 
-/// The sum of one entry from each row, for secret digits.
-pub(crate) fn select_and_sum(
-    table: &SecretTable,
-    digits: &[Digit; SECRET_ROWS],
-) -> Weighted<Fp127> {
-    dispatch!(select_and_sum(table, digits))
+/// [`ladder`] for each of several public bases and public scalars.
+pub(crate) fn ladders_vartime(jobs: &[(Point<Fp127>, &Scalar)]) -> Vec<[Point<Fp127>; 2]> {
+    dispatch!(ladders(jobs))
+}
+
+/// k·G, for a secret k.
+pub(crate) fn mul_base(k: &Scalar) -> Weighted<Fp127> {
+    dispatch!(mul_base(k))
 }
 
 /// The sum of at least eight entries.

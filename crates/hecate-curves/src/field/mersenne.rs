@@ -1,6 +1,7 @@
 //! The field of 2^127 - 1, on two 64-bit words.
 
 use core::fmt;
+use core::hint::select_unpredictable as select;
 use core::ops::{Add, Mul, Neg, Sub};
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
@@ -107,6 +108,29 @@ impl Field for Fp127 {
 
     fn invert(self) -> Self {
         self.pow_p34().square_times(2) * self
+    }
+
+    /// Kaliski's almost inverse, whose stray power of two is only a rotation here.
+    fn invert_vartime(self) -> Self {
+        let value = self.to_u128();
+        if value == 0 {
+            return Self::ZERO;
+        }
+        // a and b stay odd, a·s + b·r = p, and self·s = ±b·2^shifts.
+        let mut shifts = value.trailing_zeros();
+        let (mut a, mut b, mut r, mut s, mut negative) = (P, value >> shifts, 0u128, 1u128, false);
+        while a as u64 != b as u64 {
+            let zeros = (a as u64 ^ b as u64).trailing_zeros() & 63;
+            let (difference, swap) = a.overflowing_sub(b);
+            let (larger, other) = (select(swap, b.wrapping_sub(a), difference), select(swap, r, s));
+            (a, b, r, s) = (larger >> zeros, select(swap, a, b), r.wrapping_add(s), other << zeros);
+            (shifts, negative) = (shifts.wrapping_add(zeros), negative ^ swap);
+        }
+        if a != b {
+            return self.invert();
+        }
+        let inverse = Self(s) * Self(1 << ((127 - shifts % 127) % 127));
+        if negative { -inverse } else { inverse }
     }
 
     fn is_square_vartime(self) -> bool {

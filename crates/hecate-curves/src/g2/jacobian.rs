@@ -77,6 +77,12 @@ pub(crate) struct Denominators<F> {
 }
 
 impl<F: Operand> Affine<F> {
+    /// The sum of two affine divisors: 24M + 4S.
+    #[inline(always)]
+    pub(crate) fn add_inline(&self, other: &Self, f4: &F) -> Weighted<F> {
+        Chord::through(self, other, f4).third(self, None)
+    }
+
     /// The numerators once Z² and Z³W are multiplied by these: 5M + 1S.
     #[inline(always)]
     fn rescale(&self, zz: &F, z3w: &F) -> Self {
@@ -103,7 +109,7 @@ impl<F: Operand> Weighted<F> {
     pub(crate) fn add_affine(&self, other: &Affine<F>, f4: &F) -> Self {
         let Self { top, bottom } = self;
         let other = other.rescale(&bottom.zz, &bottom.z3w);
-        Chord::through(top, &other, &f4.loose_product(&bottom.zz)).third(top, bottom)
+        Chord::through(top, &other, &f4.loose_product(&bottom.zz)).third(top, Some(bottom))
     }
 }
 
@@ -139,7 +145,7 @@ impl<F: Field> Weighted<F> {
             sum_q: q.double() - f4,
             sum_s: s.double(),
         };
-        chord.third(&self.top, &self.bottom)
+        chord.third(&self.top, Some(&self.bottom))
     }
 
     /// Z⁵W, the one value to invert.
@@ -163,7 +169,7 @@ impl<F: Field> Weighted<F> {
 /// rarer additions share one copy.
 #[inline(never)]
 fn sum<F: Field>(a: &Affine<F>, b: &Affine<F>, f4: F, bottom: &Denominators<F>) -> Weighted<F> {
-    Chord::through(a, b, &f4).third(a, bottom)
+    Chord::through(a, b, &f4).third(a, Some(bottom))
 }
 
 /// The cubic through two divisors, as v₁ + u₁·(C·x + A)/B.
@@ -199,17 +205,22 @@ impl<F: Operand> Chord<F> {
         }
     }
 
-    /// The sum, given the first operand. Z is multiplied by C, and W by B: 19M + 4S.
+    /// The sum, given the first operand and its denominators, if it has any. Z is multiplied by C,
+    /// and W by B: 19M + 4S.
     #[inline(always)]
-    fn third(&self, first: &Affine<F>, bottom: &Denominators<F>) -> Weighted<F> {
+    fn third(&self, first: &Affine<F>, bottom: Option<&Denominators<F>>) -> Weighted<F> {
         let Self { a, b, c, dq, sum_q, sum_s } = self;
         let (cc, bb, bc, ac) = (c.squared(), b.squared(), b.loose_product(c), a.product(c));
-        let (c4, ww, aa) = (cc.squared(), bottom.ww.product(&bb), a.squared());
+        let ww = if let Some(bottom) = bottom { bottom.ww.product(&bb) } else { bb };
+        let (c4, aa) = (cc.squared(), a.squared());
         let (bc3, dqcc, qcc) = (bc.product(&cc), dq.product(&cc), first.q.loose_product(&cc));
         let r = F::dot([(dq, &ac), (sum_q, &ww)], [(sum_s, &bc)]);
         let (rc4, tcc) = (first.r.loose_product(&c4), first.t.loose_product(&cc));
         let r = (r + aa).product(&cc);
-        let bottom = Denominators { zz: bottom.zz.product(&cc), z3w: bottom.z3w.product(&bc3), ww };
+        let bottom = match bottom {
+            Some(old) => Denominators { zz: old.zz.product(&cc), z3w: old.z3w.product(&bc3), ww },
+            None => Denominators { zz: cc, z3w: bc3, ww },
+        };
         let q = dqcc + ac + ac - ww;
         let (e, h) = (qcc - q, rc4 - r);
         let s = F::dot([(&e, &(ac - q))], [(&first.s, &bc3)]);

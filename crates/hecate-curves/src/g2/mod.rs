@@ -26,6 +26,7 @@ mod verify;
 
 pub use constants::Order;
 pub use divisor::Divisor;
+pub(crate) use multiply::bit_length;
 pub use verify::{Combination, KeyTable};
 
 /// An integer modulo n.

@@ -1,18 +1,13 @@
 //! Multiples of one divisor.
 
-use alloc::boxed::Box;
-
-use once_cell::race::OnceBox;
 use subtle::Choice;
-use zeroize::Zeroizing;
 
 use super::Scalar;
 use super::compression::join;
-use super::constants::{GENERATOR, ORDER_BITS, SURFACE};
+use super::constants::{ORDER_BITS, SURFACE};
 use super::divisor::{Divisor, Weight};
 use super::jacobian::Weighted;
 use super::kummer::Point;
-use super::table::{SecretTable, Table};
 use crate::backend::genus2 as backend;
 use crate::field::{Field, Fp127};
 use crate::secret::declassify;
@@ -23,7 +18,7 @@ impl Divisor {
     /// Timing reveals only whether a formula failed. They do for k = 0, and for a uniform k with
     /// a chance near 2⁻¹²⁰.
     pub fn mul_base(k: &Scalar) -> Self {
-        let product = Self::from_weighted(Self::mul_base_weighted(k));
+        let product = Self::from_weighted(backend::mul_base(k));
         product.unwrap_or_else(|| Self::GENERATOR.double_and_add(k.limbs()))
     }
 
@@ -65,11 +60,6 @@ impl Divisor {
         sum.unwrap_or_else(|| self.mul_vartime(k.limbs()).add_vartime(other))
     }
 
-    pub(super) fn mul_base_weighted(k: &Scalar) -> Weighted<Fp127> {
-        static TABLE: OnceBox<SecretTable> = OnceBox::new();
-        backend::select_and_sum(generator_table(&TABLE), &Zeroizing::new(SecretTable::digits(k)))
-    }
-
     /// The multiple by the low `bits` bits of k, if the ladder takes this divisor.
     pub(super) fn mul_weighted(&self, k: &[u64], bits: usize) -> Option<Weighted<Fp127>> {
         Some(SURFACE.recover(self.affine()?, &self.ladder(k, bits)?))
@@ -109,15 +99,6 @@ fn revealed(failed: Choice) -> bool {
     declassify(failed, "a formula failed").into()
 }
 
-/// A table of the generator, made on first use.
-pub(super) fn generator_table<const WIDTH: usize, const ROWS: usize>(
-    cell: &OnceBox<Table<WIDTH, ROWS>>,
-) -> &Table<WIDTH, ROWS> {
-    cell.get_or_init(|| {
-        Box::new(Table::new_vartime(&GENERATOR).expect("the generator's tables meet no exception"))
-    })
-}
-
-pub(super) fn bit_length(k: &[u64]) -> usize {
+pub(crate) fn bit_length(k: &[u64]) -> usize {
     k.iter().rposition(|&limb| limb != 0).map_or(0, |i| 64 * i + k[i].ilog2() as usize + 1)
 }

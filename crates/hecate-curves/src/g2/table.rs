@@ -7,13 +7,16 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use once_cell::race::OnceBox;
 use subtle::{Choice, ConditionallySelectable};
 
 use super::Scalar;
-use super::constants::{Order, SURFACE};
+use super::constants::{GENERATOR, Order, SURFACE};
 use super::jacobian::{Affine, Weighted};
 use crate::field::{Field, Fp127, invert_all_vartime};
 use crate::scalar::Modulus;
+
+pub(crate) const NO_FAILURE: &str = "no formula fails on the way to the generator's tables";
 
 /// The low and high words of q, r, s and t, each at most p: one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,7 +29,7 @@ pub(crate) struct Digit {
     /// The entry within the row.
     pub(crate) index: u32,
     /// All ones to negate it, or else zero.
-    pub(crate) negative: u32,
+    negative: u32,
 }
 
 impl zeroize::DefaultIsZeroes for Digit {}
@@ -34,10 +37,21 @@ impl zeroize::DefaultIsZeroes for Digit {}
 /// Entry j of row i is (2j + 1)·2^(WIDTH·i) times a divisor.
 pub(crate) struct Table<const WIDTH: usize, const ROWS: usize>(Box<[Entry]>);
 
-/// The generator's table for secret scalars. Each row is read whole, so rows are short. Fifty
-/// would do; 52 fill four lanes.
-pub(crate) type SecretTable = Table<5, SECRET_ROWS>;
-pub(crate) const SECRET_ROWS: usize = 52;
+impl Digit {
+    /// The digit for `width` signs, the last of which is the sign of the whole. `negate` is all
+    /// ones or zero.
+    #[inline(always)]
+    pub(crate) fn new(signs: u32, width: usize, negate: u32) -> Self {
+        let negative = (signs >> (width - 1) & 1).wrapping_sub(1);
+        Self { index: (signs ^ negative) & ((1 << (width - 1)) - 1), negative: negative ^ negate }
+    }
+
+    /// All ones if the digit is negative, or else zero.
+    #[inline(always)]
+    pub(crate) fn mask(self) -> u64 {
+        i64::from(self.negative.cast_signed()).cast_unsigned()
+    }
+}
 
 impl Entry {
     pub(crate) fn new(&Affine { q, r, s, t }: &Affine<Fp127>) -> Self {
@@ -49,9 +63,8 @@ impl Entry {
     #[inline(always)]
     pub(crate) fn signed(mut self, digit: Digit) -> Self {
         // p − x is x with its 127 bits flipped.
-        let mask = i64::from(digit.negative.cast_signed()).cast_unsigned();
         for i in 4..8 {
-            self.0[i] ^= mask >> (i % 2);
+            self.0[i] ^= digit.mask() >> (i % 2);
         }
         self
     }
@@ -93,9 +106,19 @@ impl<const WIDTH: usize, const ROWS: usize> Table<WIDTH, ROWS> {
         Some(Self(entries))
     }
 
+    /// The generator's table, made on first use.
+    pub(crate) fn of_generator(cell: &OnceBox<Self>) -> &Self {
+        cell.get_or_init(|| Box::new(Self::new_vartime(&GENERATOR).expect(NO_FAILURE)))
+    }
+
     #[inline(always)]
     pub(crate) fn row(&self, i: usize) -> &[Entry] {
         &self.0[i * Self::COLUMNS..][..Self::COLUMNS]
+    }
+
+    /// The negative of the divisor.
+    pub(crate) fn minus_one(&self) -> Entry {
+        self.0[0].signed(Digit { index: 0, negative: !0 })
     }
 
     /// The entries whose sum is the product.
@@ -103,16 +126,10 @@ impl<const WIDTH: usize, const ROWS: usize> Table<WIDTH, ROWS> {
         (0..ROWS).map(move |i| self.row(i)[digits[i].index as usize].signed(digits[i]))
     }
 
-    /// The digits of a scalar, for a divisor of order n. An even k is taken as −(n − k).
+    /// The digits of a scalar, for a divisor of order n.
     pub(crate) fn digits(k: &Scalar) -> [Digit; ROWS] {
-        let even = Choice::from(!k.limbs()[0] as u8 & 1);
-        let mut borrow = false;
-        let odd = core::array::from_fn(|i| {
-            let other;
-            (other, borrow) = Order::LIMBS[i].borrowing_sub(k.limbs()[i], borrow);
-            u64::conditional_select(&k.limbs()[i], &other, even)
-        });
-        Self::odd_digits(&odd, u32::from(even.unwrap_u8()).wrapping_neg())
+        let (odd, negate) = make_odd(k);
+        Self::odd_digits(&odd, negate)
     }
 
     /// The digits of k | 1, or of its negative if `negate` is all ones.
@@ -122,15 +139,25 @@ impl<const WIDTH: usize, const ROWS: usize> Table<WIDTH, ROWS> {
             let start = WIDTH * i + 1;
             let window = (limb(start / 64 + 1) << 64 | limb(start / 64)) >> (start % 64);
             let bits = window as u32 | u32::from(i == ROWS - 1) << (WIDTH - 1);
-            let negative = (bits >> (WIDTH - 1) & 1).wrapping_sub(1);
-            let index = (bits ^ negative) & (Self::COLUMNS as u32 - 1);
-            Digit { index, negative: negative ^ negate }
+            Digit::new(bits, WIDTH, negate)
         })
     }
 }
 
+/// k and zero if k is odd, or else n − k and all ones.
+pub(crate) fn make_odd(k: &Scalar) -> ([u64; 4], u32) {
+    let even = Choice::from(!k.limbs()[0] as u8 & 1);
+    let mut borrow = false;
+    let odd = core::array::from_fn(|i| {
+        let other;
+        (other, borrow) = Order::LIMBS[i].borrowing_sub(k.limbs()[i], borrow);
+        u64::conditional_select(&k.limbs()[i], &other, even)
+    });
+    (odd, u32::from(even.unwrap_u8()).wrapping_neg())
+}
+
 /// The affine forms, at one inversion, unless one is a failure.
-fn normalise(divisors: &[Weighted<Fp127>]) -> Option<Vec<Affine<Fp127>>> {
+pub(crate) fn normalise(divisors: &[Weighted<Fp127>]) -> Option<Vec<Affine<Fp127>>> {
     let mut inverses: Vec<_> = divisors.iter().map(Weighted::denominator).collect();
     invert_all_vartime(&mut inverses);
     let affine = divisors.iter().zip(&inverses).map(|(d, &inverse)| d.to_affine(inverse));

@@ -8,8 +8,9 @@ use super::Scalar;
 use super::constants::SURFACE;
 use super::divisor::Divisor;
 use super::jacobian::Weighted;
-use super::multiply::{bit_length, generator_table};
-use super::table::{Digit, Entry, Table};
+use super::kummer::Point;
+use super::multiply::bit_length;
+use super::table::{Entry, Table};
 use crate::backend::genus2 as backend;
 use crate::field::{Fp127, invert_all_vartime};
 
@@ -61,24 +62,43 @@ impl Combination<'_> {
         batch.iter().zip(sums.into_iter().zip(inverses)).map(finish).collect()
     }
 
+    /// Each sum, or a failure. The ladders run side by side.
     pub(super) fn weighted_all(batch: &[Self]) -> Vec<Weighted<Fp127>> {
-        batch.iter().map(Self::weighted).collect()
+        let bases: Vec<_> = batch.iter().map(Self::ladder_base).collect();
+        let jobs: Vec<_> =
+            batch.iter().zip(&bases).filter_map(|(c, b)| Some(((*b)?, c.e))).collect();
+        let mut ends = backend::ladders_vartime(&jobs).into_iter();
+        let finish = |(c, base): (&Self, Option<_>)| c.finish(base.and_then(|_| ends.next()));
+        batch.iter().zip(bases).map(finish).collect()
     }
 
     /// The sum, or a failure.
     pub(super) fn weighted(&self) -> Weighted<Fp127> {
-        let (e, bits) = (self.e.limbs(), bit_length(self.e.limbs()));
+        let e = self.e.limbs();
+        self.finish(self.ladder_base().map(|base| backend::ladder(&base, e, bit_length(e))))
+    }
+
+    fn usable_table(&self) -> Option<&ShortTable> {
+        self.table.filter(|_| bit_length(self.e.limbs()) <= 128).map(|table| &table.0)
+    }
+
+    /// Where the ladder starts, if it is needed and takes the key.
+    fn ladder_base(&self) -> Option<Point<Fp127>> {
+        if self.usable_table().is_some() { None } else { self.key.image() }
+    }
+
+    /// The sum or a failure, given where the ladder ended if it ran.
+    fn finish(&self, ladder: Option<[Point<Fp127>; 2]>) -> Weighted<Fp127> {
         let mut terms = Vec::with_capacity(BASE_ROWS + KEY_ROWS + 1);
         terms.extend(base_terms(self.s));
-        if let Some(KeyTable(table)) = self.table.filter(|_| bits <= 128) {
+        if let Some(table) = self.usable_table() {
+            let e = self.e.limbs();
             terms.extend(table.terms_vartime(ShortTable::odd_digits(e, 0)));
-            if e[0] & 1 == 0 {
-                terms.push(table.row(0)[0].signed(Digit { index: 0, negative: !0 }));
-            }
+            terms.extend((e[0] & 1 == 0).then(|| table.minus_one()));
             return backend::sum(&terms);
         }
-        let product = self.key.mul_weighted(e, bits).unwrap_or_default();
-        backend::sum(&terms).add(&product, SURFACE.f[4])
+        let product = self.key.affine().zip(ladder).map(|(key, ends)| SURFACE.recover(key, &ends));
+        backend::sum(&terms).add(&product.unwrap_or_default(), SURFACE.f[4])
     }
 
     /// The sum in every case. A signer can choose values that lead here, so it must not be slow.
@@ -90,5 +110,5 @@ impl Combination<'_> {
 
 fn base_terms(s: &Scalar) -> impl Iterator<Item = Entry> {
     static TABLE: OnceBox<PublicTable> = OnceBox::new();
-    generator_table(&TABLE).terms_vartime(PublicTable::digits(s))
+    Table::of_generator(&TABLE).terms_vartime(PublicTable::digits(s))
 }

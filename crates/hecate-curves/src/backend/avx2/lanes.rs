@@ -90,6 +90,12 @@ impl Lanes {
         })
     }
 
+    /// As [`Doubles::select`].
+    #[inline(always)]
+    pub(super) fn select(self, other: Self, mask: Words) -> Self {
+        Self(limbs!(|i| self.0[i].select(other.0[i], mask)))
+    }
+
     /// The same elements at magnitude 1.
     #[inline(always)]
     pub(super) fn carry(self) -> Self {

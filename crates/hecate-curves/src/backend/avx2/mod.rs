@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod comb;
 mod ladder;
 mod lanes;
 mod sums;
@@ -12,8 +13,9 @@ mod sums;
 mod tests;
 mod vector;
 
-pub(super) use ladder::ladder;
-pub(super) use sums::{select_and_sum, sum};
+pub(super) use comb::mul_base;
+pub(super) use ladder::{ladder, ladders};
+pub(super) use sums::sum;
 
 use crate::field::{Field, Fp127};
 use lanes::Lanes;

@@ -11,7 +11,7 @@ use super::vector::Doubles;
 use crate::Backend;
 use crate::backend::genus2;
 use crate::field::{Field, Fp127};
-use crate::g2::jacobian::{Affine, Denominators, Operand, Weighted};
+use crate::g2::jacobian::{Affine, Operand};
 use crate::g2::kummer::INVERSE_DUAL;
 use crate::g2::table::Entry;
 use crate::g2::tests::{element, extremes, rng};
@@ -126,7 +126,7 @@ impl Operand for Bound {
 fn no_chain_of_additions_outgrows_the_limbs() {
     let (one, two) = (Bound::carried(0.0), Bound(2.0));
     let entry = Affine { q: two, r: two, s: two, t: two };
-    let first = Weighted { top: entry, bottom: Denominators { zz: one, z3w: one, ww: one } };
+    let first = entry.add_inline(&entry, &one);
     let sums = core::iter::successors(Some(first), |sum| Some(sum.add_affine(&entry, &one)));
     // The bounds settle, so they hold for a chain of any length.
     let settled: Vec<_> = sums.skip(3).take(2).map(|sum| format!("{sum:?}")).collect();

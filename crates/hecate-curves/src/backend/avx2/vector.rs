@@ -105,10 +105,28 @@ impl Words {
         Self(instruction!(_mm256_srlv_epi64(self.0, Self::splat(bits).0)))
     }
 
-    /// All ones in the lanes that are equal.
     #[inline(always)]
-    pub(super) fn equals(self, other: Self) -> Self {
-        Self(instruction!(_mm256_cmpeq_epi64(self.0, other.0)))
+    pub(super) fn from_halves(halves: &[[u32; 4]; 2]) -> Self {
+        Self(instruction!(transmute::<[[u32; 4]; 2], __m256i>(*halves)))
+    }
+
+    /// Lane i takes the i-th 32-bit word of the first half, and above it that of the second.
+    #[inline(always)]
+    pub(super) fn interleave_halves(self) -> Self {
+        let order = Self::from_halves(&[[0, 4, 1, 5], [2, 6, 3, 7]]);
+        Self(instruction!(_mm256_permutevar8x32_epi32(self.0, order.0)))
+    }
+
+    /// Within each half, the bytes that `indices` names, or zero for an index of 128 or more. This
+    /// reads no memory, so the indices may be secret.
+    #[inline(always)]
+    pub(super) fn pick_bytes(self, indices: Self) -> Self {
+        Self(instruction!(_mm256_shuffle_epi8(self.0, indices.0)))
+    }
+
+    #[inline(always)]
+    pub(super) fn saturating_add_bytes(self, other: Self) -> Self {
+        Self(instruction!(_mm256_adds_epu8(self.0, other.0)))
     }
 
     /// The same words, of which the compiler knows nothing. It may turn a selection into a branch

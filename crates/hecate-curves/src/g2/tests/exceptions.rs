@@ -136,7 +136,7 @@ fn usual_inputs_need_no_fallback() {
         for _ in 0..50 {
             let (a, s) = (Scalar::random(&mut rng), Scalar::random(&mut rng));
             let e = Scalar::from_u128(element(&mut rng).to_u128() << 1 | u128::from(a.limbs()[0]));
-            let key = Divisor::from_weighted_vartime(Divisor::mul_base_weighted(&a)).unwrap();
+            let key = Divisor::from_weighted_vartime(crate::backend::genus2::mul_base(&a)).unwrap();
             let table = KeyTable::new_vartime(&key).unwrap();
             let plain = Combination { s: &s, e: &e, key: &key, table: None };
             let batch = [plain, Combination { table: Some(&table), ..plain }, plain, plain, plain];
