@@ -56,6 +56,9 @@ pub enum BeaconFormat {
     /// IEEE 1609.2 signed data, from an [`Envelope`](crate::envelope::Envelope).
     #[serde(rename = "ieee1609.2")]
     Ieee1609Dot2,
+    /// The same in the European profile, ETSI TS 103 097.
+    #[serde(rename = "etsi")]
+    Etsi,
 }
 
 /// Leaders and their groups.
@@ -223,7 +226,7 @@ impl Settings {
                 .into());
         }
         if changes && enveloped {
-            return Err("envelope \"ieee1609.2\" needs pseudonyms.strategy = \"none\"".into());
+            return Err("envelope needs pseudonyms.strategy = \"none\"".into());
         }
         Ok(())
     }

@@ -1,0 +1,202 @@
+//! Certificates, held in canonical form.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use crate::asn1::{self, CertificateId, Duration, HashAlgorithm, IssuerIdentifier};
+use crate::asn1::{ToBeSignedCertificate, VerificationKeyIndicator};
+use crate::keys::Signature;
+use crate::layout::{self, Form, cut_off};
+use crate::time::SECOND;
+use crate::{Curve, Error, PublicKey, Time, malformed};
+
+/// The last eight bytes of a hash, which name a certificate. It prints as hex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct HashedId8(pub [u8; 8]);
+
+/// A well-formed certificate, explicit or implicit. Cheap to clone. A
+/// [`Verifier`](crate::Verifier) says whether to believe it.
+#[derive(Clone, Debug)]
+pub struct Certificate(Arc<Parsed>);
+
+#[derive(Debug)]
+struct Parsed {
+    canonical: Vec<u8>,
+    tbs_span: Range<usize>,
+    id: HashedId8,
+    issuer: Option<HashedId8>,
+    issuer_hash: HashAlgorithm,
+    tbs: ToBeSignedCertificate,
+    /// An explicit certificate's key, and its issuer's signature.
+    explicit: Option<(PublicKey, Signature)>,
+}
+
+impl Certificate {
+    /// Reads one certificate in OER, canonical or not.
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self, Error> {
+        let certificate = Self::take(&mut bytes)?;
+        asn1::nothing_follows(bytes).map(|()| certificate)
+    }
+
+    /// The canonical encoding: keys compressed, and only x of the signature's R.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0.canonical
+    }
+
+    /// The name by which messages and other certificates refer to it.
+    pub fn id(&self) -> HashedId8 {
+        self.0.id
+    }
+
+    /// Its issuer's name, or `None` if it signed itself.
+    pub fn issuer(&self) -> Option<HashedId8> {
+        self.0.issuer
+    }
+
+    /// The holder's name, which authorities have and tickets do not.
+    pub fn name(&self) -> Option<&str> {
+        match &self.0.tbs.id {
+            CertificateId::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// When it is valid.
+    pub fn validity(&self) -> Range<Time> {
+        let period = &self.0.tbs.validity_period;
+        let (count, unit) = match period.duration {
+            Duration::Microseconds(count) => (count, 1),
+            Duration::Milliseconds(count) => (count, 1000),
+            Duration::Seconds(count) => (count, SECOND),
+            Duration::Minutes(count) => (count, 60 * SECOND),
+            Duration::Hours(count) => (count, 3600 * SECOND),
+            Duration::SixtyHours(count) => (count, 216_000 * SECOND),
+            Duration::Years(count) => (count, 31_556_952 * SECOND),
+        };
+        let start = u64::from(period.start.0) * SECOND;
+        Time(start)..Time(start + u64::from(count) * unit)
+    }
+
+    /// The key that an explicit certificate holds; `None` for an implicit one.
+    pub fn verification_key(&self) -> Option<&PublicKey> {
+        self.0.explicit.as_ref().map(|(key, _)| key)
+    }
+
+    /// Takes a certificate off the front of `input`.
+    pub(crate) fn take(input: &mut &[u8]) -> Result<Self, Error> {
+        match **input {
+            [0x00 | 0x80, 3, ..] => {}
+            [0x00 | 0x80, version @ (1 | 2), ..] | [version @ (1 | 2), _, ..] => {
+                return Err(Error::OldFormat { what: "certificate", version });
+            }
+            [0x30, 0x81 | 0x82, ..] => return Err(Error::Unsupported("X.509")),
+            [] | [_] => return Err(cut_off()),
+            _ => return Err(malformed("it is not an IEEE 1609.2 certificate of version 3")),
+        }
+        let canonical = layout::CERTIFICATE.rewrite(input, Form::Canonical)?;
+        let mut rest = &canonical[3..];
+        let (issuer, issuer_hash) = match asn1::decode(layout::ISSUER, &mut rest)? {
+            IssuerIdentifier::Sha256AndDigest(id) => {
+                (Some(HashedId8(*id.0)), HashAlgorithm::Sha256)
+            }
+            IssuerIdentifier::Sha384AndDigest(id) => {
+                (Some(HashedId8(*id.0)), HashAlgorithm::Sha384)
+            }
+            IssuerIdentifier::VSelf(hash) => (None, hash),
+            _ => return Err(Error::Unsupported("the issuer's hash")),
+        };
+        let tbs_start = canonical.len() - rest.len();
+        let tbs: ToBeSignedCertificate = asn1::decode(layout::TBS_CERTIFICATE, &mut rest)?;
+        let tbs_span = tbs_start..canonical.len() - rest.len();
+        let explicit = match (&canonical[..3], &tbs.verify_key_indicator, issuer) {
+            ([0x80, _, 0], VerificationKeyIndicator::VerificationKey(key), _) => {
+                Some((asn1::read_verification_key(key)?, asn1::read_signature(&mut rest)?))
+            }
+            ([0x00, _, 1], VerificationKeyIndicator::ReconstructionValue(_), Some(_)) => None,
+            _ => return Err(malformed("a certificate is neither explicit nor implicit")),
+        };
+        let curve = explicit.as_ref().map_or(Curve::NistP256, |(key, _)| key.curve());
+        let id = HashedId8::of_hash(&curve.hash(&canonical));
+        Ok(Self(Arc::new(Parsed { canonical, tbs_span, id, issuer, issuer_hash, tbs, explicit })))
+    }
+
+    pub(crate) fn tbs(&self) -> &ToBeSignedCertificate {
+        &self.0.tbs
+    }
+
+    pub(crate) fn tbs_bytes(&self) -> &[u8] {
+        &self.0.canonical[self.0.tbs_span.clone()]
+    }
+
+    pub(crate) fn signature(&self) -> Option<&Signature> {
+        self.0.explicit.as_ref().map(|(_, signature)| signature)
+    }
+
+    /// Whether `key` signed it as `issuer`, which is `None` for a root.
+    pub(crate) fn is_signed_by(&self, key: &PublicKey, issuer: Option<&Self>) -> bool {
+        let signer = issuer.map_or(&[][..], Self::as_bytes);
+        self.0.issuer_hash == asn1::hash_algorithm(key.curve())
+            && self.signature().is_some_and(|it| key.verifies(self.tbs_bytes(), signer, it))
+    }
+
+    /// ECQV's e, with all 256 bits. SEC 4 hashes differently and drops one.
+    pub(crate) fn implicit_hash(&self, issuer: &Self) -> Vec<u8> {
+        Curve::NistP256.hash(&Curve::NistP256.hash_pair(self.tbs_bytes(), issuer.as_bytes()))
+    }
+
+    /// An implicit certificate's key. It proves nothing until a signature verifies under it.
+    pub(crate) fn reconstruct(&self, issuer: &Self, key: &PublicKey) -> Result<PublicKey, Error> {
+        if key.curve().bytes() != 32 || self.0.issuer_hash != HashAlgorithm::Sha256 {
+            return Err(Error::Unsupported("an implicit certificate from a 384-bit issuer"));
+        }
+        self.reconstruction_value(key.curve())?.mul_add(&self.implicit_hash(issuer), key)
+    }
+
+    pub(crate) fn reconstruction_value(&self, issuers: Curve) -> Result<PublicKey, Error> {
+        match &self.tbs().verify_key_indicator {
+            VerificationKeyIndicator::ReconstructionValue(it) => asn1::read_point(issuers, it),
+            _ => Err(Error::WrongKey),
+        }
+    }
+}
+
+impl PartialEq for Certificate {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for Certificate {}
+
+impl fmt::Display for Certificate {
+    /// Its id, and its name if it has one.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.id())?;
+        self.name().map_or(Ok(()), |name| write!(f, " ({name:?})"))
+    }
+}
+
+impl HashedId8 {
+    pub(crate) fn of_hash(hash: &[u8]) -> Self {
+        Self(*asn1::fixed(&hash[hash.len() - 8..]))
+    }
+
+    pub(crate) fn to_asn1(self) -> asn1::HashedId8 {
+        asn1::HashedId8(self.0.into())
+    }
+}
+
+impl fmt::Display for HashedId8 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl Serialize for HashedId8 {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,96 @@
+//! IEEE 1609.2 and ETSI TS 103 097: what real cars send.
+//!
+//! Signed messages with explicit and implicit certificates on P-256 and the Brainpool curves,
+//! chains of trust, ECIES with AES-CCM, and captures. `docs/standards.md` says what is checked.
+//!
+//! ```
+//! use hecate_crypto::OsRng;
+//! use hecate_its::{Certificate, Curve, Header, Holder, SecretKey, Template, Time, Verifier};
+//!
+//! let rng = &mut OsRng;
+//! let now = Time::from_unix_micros(1_800_000_000_000_000);
+//! let key = SecretKey::generate(Curve::BrainpoolP384r1, rng)?;
+//! let root = Holder::root(&Template::authority("root", now, 8760), key, rng)?;
+//!
+//! let key = SecretKey::generate(Curve::NistP256, rng)?;
+//! let ticket = root.issue(&Template::ticket(&[36], now, 168), key.public_key(), rng)?;
+//! let car = Holder::new(ticket, key)?;
+//! let bytes = car.sign(b"a CAM", &Header::new(36, now), rng)?;
+//!
+//! let mut verifier = Verifier::default();
+//! verifier.trust(Certificate::from_bytes(root.certificate().as_bytes())?);
+//! let verdict = verifier.verify(&hecate_its::SignedMessage::from_bytes(&bytes)?);
+//! assert!(verdict.is_trusted());
+//! # Ok::<(), hecate_its::Error>(())
+//! ```
+
+mod asn1;
+pub mod capture;
+mod certificate;
+mod curve;
+mod encryption;
+mod envelope;
+mod holder;
+mod keys;
+mod layout;
+mod message;
+mod permissions;
+mod template;
+mod time;
+mod trust;
+
+pub use certificate::{Certificate, HashedId8};
+pub use curve::Curve;
+pub use encryption::Recipient;
+pub use envelope::deployment;
+pub use holder::{Holder, ImplicitReply};
+pub use keys::{PublicKey, SecretKey};
+pub use message::{Header, SignedMessage};
+pub use template::Template;
+pub use time::Time;
+pub use trust::{Problem, Reason, SignatureVerdict, Verdict, Verifier};
+
+/// Why bytes could not be read, or an operation not done.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes do not follow the standard.
+    #[error("{0}")]
+    Malformed(String),
+    /// A message or certificate from before 2016.
+    #[error(
+        "the {what} has the old format, version {version} (ETSI TS 103 097 up to V1.2.1, or IEEE \
+         1609.2 up to 2013); only version 3 is read"
+    )]
+    OldFormat {
+        /// "message" or "certificate".
+        what: &'static str,
+        /// Its version.
+        version: u8,
+    },
+    /// The standard allows it, but this crate does not have it.
+    #[error("{0} is not supported")]
+    Unsupported(&'static str),
+    /// A message without a signature.
+    #[error("the message is not signed")]
+    Unsigned,
+    /// A message whose signature, if it has one, is hidden.
+    #[error("the message is encrypted")]
+    Encrypted,
+    /// Not a point or scalar of the curve.
+    #[error("a key is not valid on its curve")]
+    InvalidKey,
+    /// A key that does not go with the certificate or message.
+    #[error("the key does not go with this certificate or message")]
+    WrongKey,
+    /// A ciphertext that fails its check.
+    #[error("the ciphertext was altered, or is for another key")]
+    InvalidCiphertext,
+    /// The generator keeps giving values that cannot be used.
+    #[error("the generator of randomness is stuck")]
+    Randomness,
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    Error::Malformed(cause.to_string())
+}

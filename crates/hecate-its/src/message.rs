@@ -1,0 +1,204 @@
+//! Signed messages.
+
+use crate::asn1::{self, HeaderInfo, Ieee1609Dot2Content, Ieee1609Dot2Data};
+use crate::keys::Signature;
+use crate::layout::{self, Form, Shape, cut_off};
+use crate::time::SECOND;
+use crate::{Certificate, Error, HashedId8, PublicKey, Time, malformed};
+
+const VERSION: u8 = 3;
+const CRL_PSID: u64 = 256;
+
+// Tags of `Ieee1609Dot2Content`.
+const UNSECURED: u8 = 0x80;
+const SIGNED: u8 = 0x81;
+pub(crate) const ENCRYPTED: u8 = 0x82;
+// Tags of `SignerIdentifier`.
+const DIGEST: u8 = 0x80;
+const CERTIFICATES: u8 = 0x81;
+const SELF: u8 = 0x82;
+
+/// What a new message says besides its payload.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The application: 32 for a BSM, 36 for a CAM.
+    pub psid: u64,
+    /// When it was made.
+    pub generation_time: Time,
+    /// Whether to send the certificate, as by default, or only its digest.
+    pub with_certificate: bool,
+}
+
+/// A parsed message whose signature is not yet checked.
+#[derive(Clone, Debug)]
+pub struct SignedMessage {
+    /// `tbsData` as it is hashed.
+    pub(crate) tbs: Vec<u8>,
+    pub(crate) signature: Signature,
+    pub(crate) expiry_time: Option<Time>,
+    hash_id: u8,
+    psid: u64,
+    generation_time: Option<Time>,
+    payload: Option<Vec<u8>>,
+    signer: Option<HashedId8>,
+    certificates: Vec<Certificate>,
+}
+
+impl Header {
+    /// A header that sends the certificate.
+    pub fn new(psid: u64, generation_time: Time) -> Self {
+        Self { psid, generation_time, with_certificate: true }
+    }
+}
+
+impl SignedMessage {
+    /// Reads one `Ieee1609Dot2Data` that holds signed data.
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self, Error> {
+        let message = Self::take(&mut bytes)?;
+        asn1::nothing_follows(bytes).map(|()| message)
+    }
+
+    /// The application.
+    pub fn psid(&self) -> u64 {
+        self.psid
+    }
+
+    /// When the signer says that it was made.
+    pub fn generation_time(&self) -> Option<Time> {
+        self.generation_time
+    }
+
+    /// What it says, **unchecked**. `None` if that is another secured message, or only a hash.
+    pub fn payload(&self) -> Option<&[u8]> {
+        self.payload.as_deref()
+    }
+
+    /// The signer's certificate by name; `None` if it is self-signed.
+    pub fn signer(&self) -> Option<HashedId8> {
+        self.signer
+    }
+
+    /// The certificates that came with it, the signer's first.
+    pub fn certificates(&self) -> &[Certificate] {
+        &self.certificates
+    }
+
+    /// Checks the signature alone, with a key found some other way. `certificate` is the signer's,
+    /// or `None` for a self-signed message.
+    pub fn is_signed_by(&self, key: &PublicKey, certificate: Option<&Certificate>) -> bool {
+        let signer = certificate.map_or(&[][..], Certificate::as_bytes);
+        // The hash's name is not signed, so it must be the one that goes with the curve.
+        self.hash_id == asn1::hash_algorithm(key.curve()) as u8
+            && self.signer == certificate.map(Certificate::id)
+            && key.verifies(&self.tbs, signer, &self.signature)
+    }
+
+    /// The time at which its certificates must be valid. A revocation list has it in its contents,
+    /// after a version, a series and an issuer.
+    pub(crate) fn own_time(&self) -> Option<Time> {
+        self.generation_time.or_else(|| {
+            let date =
+                self.payload().filter(|_| self.psid == CRL_PSID)?.get(11..)?.first_chunk()?;
+            Some(Time(u64::from(u32::from_be_bytes(*date)) * SECOND))
+        })
+    }
+
+    /// Takes a message off the front of `input`.
+    pub(crate) fn take(input: &mut &[u8]) -> Result<Self, Error> {
+        match content_tag(input)? {
+            SIGNED => Self::take_signed(input),
+            tag => {
+                layout::DATA.take(input)?;
+                Err(if tag == ENCRYPTED { Error::Encrypted } else { Error::Unsigned })
+            }
+        }
+    }
+
+    fn take_signed(input: &mut &[u8]) -> Result<Self, Error> {
+        let hash_id = Shape::Fixed(3).take(input)?[2];
+        let payload = layout::PAYLOAD.take(input)?;
+        let header = layout::HEADER.rewrite(input, Form::Canonical)?;
+        let info: HeaderInfo = asn1::decode(layout::HEADER, &mut &header[..])?;
+        let (signer, certificates) = take_signer(input)?;
+        let data = match payload {
+            [bitmap, VERSION, UNSECURED, data @ ..] if bitmap & 0x40 != 0 => {
+                Some(asn1::decode::<asn1::Opaque>(Shape::Bytes, &mut &data[..])?.to_vec())
+            }
+            _ => None,
+        };
+        Ok(Self {
+            tbs: [payload, &header].concat(),
+            signature: asn1::read_signature(input)?,
+            expiry_time: info.expiry_time.map(|time| Time(time.0)),
+            hash_id,
+            psid: asn1::read_psid(&info.psid)?,
+            generation_time: info.generation_time.map(|time| Time(time.0)),
+            payload: data,
+            signer,
+            certificates,
+        })
+    }
+}
+
+/// Checks the version of an `Ieee1609Dot2Data`, and says what it holds.
+pub(crate) fn content_tag(data: &[u8]) -> Result<u8, Error> {
+    match *data {
+        [VERSION, tag, ..] => Ok(tag),
+        [] | [VERSION] => Err(cut_off()),
+        [version @ (1 | 2), ..] => Err(Error::OldFormat { what: "message", version }),
+        [first, ..] => Err(malformed(format!(
+            "it starts with 0x{first:02x}, and a message starts with its version, 3"
+        ))),
+    }
+}
+
+fn take_signer(input: &mut &[u8]) -> Result<(Option<HashedId8>, Vec<Certificate>), Error> {
+    match Shape::Fixed(1).take(input)?[0] {
+        DIGEST => Ok((Some(HashedId8::of_hash(Shape::Fixed(8).take(input)?)), vec![])),
+        SELF => Ok((None, vec![])),
+        CERTIFICATES => {
+            let &[1, count @ 1..=16] = Shape::Fixed(2).take(input)? else {
+                return Err(malformed("the signer must have from 1 to 16 certificates"));
+            };
+            let chain = (0..count).map(|_| Certificate::take(input));
+            let chain = chain.collect::<Result<Vec<_>, _>>()?;
+            Ok((Some(chain[0].id()), chain))
+        }
+        tag => Err(malformed(format!("the signer has the unknown tag 0x{tag:02x}"))),
+    }
+}
+
+pub(crate) fn unsecured(payload: &[u8]) -> Ieee1609Dot2Data {
+    let content = Ieee1609Dot2Content::UnsecuredData(asn1::Opaque(payload.to_vec().into()));
+    Ieee1609Dot2Data { protocol_version: VERSION, content }
+}
+
+pub(crate) fn to_be_signed(payload: &[u8], header: &Header) -> Result<Vec<u8>, Error> {
+    if payload.len() >= 1 << 24 {
+        return Err(Error::Unsupported("a payload of 16 MiB or more"));
+    }
+    let payload = asn1::SignedDataPayload::builder().data(unsecured(payload)).build();
+    let header_info = HeaderInfo::builder()
+        .psid(asn1::Psid(header.psid.into()))
+        .generation_time(asn1::Time64(header.generation_time.0))
+        .build();
+    asn1::encode(&asn1::ToBeSignedData { payload: payload.map_err(malformed)?, header_info })
+}
+
+/// Joins encoded parts, so that a certificate goes out in exactly the bytes that were hashed.
+pub(crate) fn assemble(
+    tbs: &[u8],
+    header: &Header,
+    certificate: &[u8],
+    id: HashedId8,
+    signature: &Signature,
+) -> Result<Vec<u8>, Error> {
+    let start = [VERSION, SIGNED, asn1::hash_algorithm(signature.curve) as u8];
+    let (kind, signer): (&[u8], &[u8]) = if header.with_certificate {
+        (&[CERTIFICATES, 1, 1], certificate)
+    } else {
+        (&[DIGEST], &id.0)
+    };
+    Ok([&start[..], tbs, kind, signer, &asn1::encode(&asn1::signature(signature))?].concat())
+}
