@@ -18,6 +18,7 @@ ORIGIN_FORMAT = 1
 _JAM_STANDING_SHARE = 0.5
 _JAM_TELEPORT_SHARE = 0.02
 _JAM_WAITING_SHARE = 0.1
+_JAM_FILLED_SHARE = 0.85
 _ORIGIN_TYPES = {
     "input": str,
     "version": str,
@@ -84,12 +85,6 @@ class Traffic:
                 f"SUMO ran only the first {self._origin['cut_at_s']:g} s of {self.name}. "
                 "Set the duration for more."
             )
-        wanted, present = self._origin.get("wanted_present", 0), self.facts["mean_present"]
-        if present < 0.85 * wanted - 1:
-            warnings.append(
-                f"Of the {wanted:,} vehicles wanted on the road at once, the map took "
-                f"{present:,.0f} on average."
-            )
         return warnings
 
     def save(self, folder: Path) -> str:
@@ -120,6 +115,9 @@ class Traffic:
             signs.append(f"SUMO teleported {teleports:,} of {inserted:,} vehicles")
         if waiting > _JAM_WAITING_SHARE * (inserted + waiting):
             signs.append(f"{waiting:,} of {inserted + waiting:,} vehicles did not get in")
+        wanted, present = self._origin.get("wanted_present", 0), self.facts["mean_present"]
+        if present < _JAM_FILLED_SHARE * wanted - 1:
+            signs.append(f"the map took {present:,.0f} of the {wanted:,} vehicles wanted at once")
         if not signs:
             return []
         advice = " Lower `vehicles` or `density`." if "wanted_present" in self._origin else ""
