@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use crate::asn1::{self, CertificateId, Duration, HashAlgorithm, IssuerIdentifier};
 use crate::asn1::{ToBeSignedCertificate, VerificationKeyIndicator};
+use crate::curve::Hash;
 use crate::keys::Signature;
 use crate::layout::{self, Form, cut_off};
 use crate::time::SECOND;
@@ -28,7 +29,7 @@ struct Parsed {
     tbs_span: Range<usize>,
     id: HashedId8,
     issuer: Option<HashedId8>,
-    issuer_hash: HashAlgorithm,
+    issuer_hash: Hash,
     tbs: ToBeSignedCertificate,
     /// An explicit certificate's key, and its issuer's signature.
     explicit: Option<(PublicKey, Signature)>,
@@ -99,13 +100,10 @@ impl Certificate {
         let canonical = layout::CERTIFICATE.rewrite(input, Form::Canonical)?;
         let mut rest = &canonical[3..];
         let (issuer, issuer_hash) = match asn1::decode(layout::ISSUER, &mut rest)? {
-            IssuerIdentifier::Sha256AndDigest(id) => {
-                (Some(HashedId8(*id.0)), HashAlgorithm::Sha256)
-            }
-            IssuerIdentifier::Sha384AndDigest(id) => {
-                (Some(HashedId8(*id.0)), HashAlgorithm::Sha384)
-            }
-            IssuerIdentifier::VSelf(hash) => (None, hash),
+            IssuerIdentifier::Sha256AndDigest(id) => (Some(HashedId8(*id.0)), Hash::Sha256),
+            IssuerIdentifier::Sha384AndDigest(id) => (Some(HashedId8(*id.0)), Hash::Sha384),
+            IssuerIdentifier::VSelf(HashAlgorithm::Sha256) => (None, Hash::Sha256),
+            IssuerIdentifier::VSelf(HashAlgorithm::Sha384) => (None, Hash::Sha384),
             _ => return Err(Error::Unsupported("the issuer's hash")),
         };
         let tbs_start = canonical.len() - rest.len();
@@ -119,7 +117,7 @@ impl Certificate {
             _ => return Err(malformed("a certificate is neither explicit nor implicit")),
         };
         let curve = explicit.as_ref().map_or(Curve::NistP256, |(key, _)| key.curve());
-        let id = HashedId8::of_hash(&curve.hash(&canonical));
+        let id = HashedId8::of_hash(&curve.hash().of(&canonical));
         Ok(Self(Arc::new(Parsed { canonical, tbs_span, id, issuer, issuer_hash, tbs, explicit })))
     }
 
@@ -138,18 +136,21 @@ impl Certificate {
     /// Whether `key` signed it as `issuer`, which is `None` for a root.
     pub(crate) fn is_signed_by(&self, key: &PublicKey, issuer: Option<&Self>) -> bool {
         let signer = issuer.map_or(&[][..], Self::as_bytes);
-        self.0.issuer_hash == asn1::hash_algorithm(key.curve())
-            && self.signature().is_some_and(|it| key.verifies(self.tbs_bytes(), signer, it))
+        // The subject's key has no say. A 384-bit issuer uses SHA-384 even if the field says not.
+        let hash =
+            if self.0.issuer_hash == Hash::Sha384 { Hash::Sha384 } else { key.curve().hash() };
+        let digest = hash.digest(self.tbs_bytes(), signer);
+        self.signature().is_some_and(|signature| key.verifies(&digest, signature))
     }
 
     /// ECQV's e, with all 256 bits. SEC 4 hashes differently and drops one.
     pub(crate) fn implicit_hash(&self, issuer: &Self) -> Vec<u8> {
-        Curve::NistP256.hash(&Curve::NistP256.hash_pair(self.tbs_bytes(), issuer.as_bytes()))
+        Hash::Sha256.digest(self.tbs_bytes(), issuer.as_bytes())
     }
 
     /// An implicit certificate's key. It proves nothing until a signature verifies under it.
     pub(crate) fn reconstruct(&self, issuer: &Self, key: &PublicKey) -> Result<PublicKey, Error> {
-        if key.curve().bytes() != 32 || self.0.issuer_hash != HashAlgorithm::Sha256 {
+        if key.curve().bytes() != 32 || self.0.issuer_hash != Hash::Sha256 {
             return Err(Error::Unsupported("an implicit certificate from a 384-bit issuer"));
         }
         self.reconstruction_value(key.curve())?.mul_add(&self.implicit_hash(issuer), key)

@@ -27,17 +27,8 @@ impl Curve {
         if self == Self::BrainpoolP384r1 { 48 } else { 32 }
     }
 
-    pub(crate) fn hash(self, data: &[u8]) -> Vec<u8> {
-        if self.bytes() == 48 {
-            Sha384::digest(data).to_vec()
-        } else {
-            Sha256::digest(data).to_vec()
-        }
-    }
-
-    /// H(data) ‖ H(signer). Its hash is what ECDSA signs, and the e of an implicit certificate.
-    pub(crate) fn hash_pair(self, data: &[u8], signer: &[u8]) -> Vec<u8> {
-        [self.hash(data), self.hash(signer)].concat()
+    pub(crate) fn hash(self) -> Hash {
+        if self.bytes() == 48 { Hash::Sha384 } else { Hash::Sha256 }
     }
 
     pub(crate) fn arithmetic(self) -> &'static dyn Arithmetic {
@@ -46,6 +37,32 @@ impl Curve {
             Self::BrainpoolP256r1 => &bp256::BrainpoolP256r1,
             Self::BrainpoolP384r1 => &bp384::BrainpoolP384r1,
         }
+    }
+}
+
+/// With the values of the standard's `HashAlgorithm`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hash {
+    Sha256 = 0,
+    Sha384 = 1,
+}
+
+impl Hash {
+    pub(crate) fn of(self, data: &[u8]) -> Vec<u8> {
+        match self {
+            Self::Sha256 => Sha256::digest(data).to_vec(),
+            Self::Sha384 => Sha384::digest(data).to_vec(),
+        }
+    }
+
+    /// H(data) ‖ H(signer).
+    pub(crate) fn pair(self, data: &[u8], signer: &[u8]) -> Vec<u8> {
+        [self.of(data), self.of(signer)].concat()
+    }
+
+    /// What ECDSA signs, and the e of an implicit certificate.
+    pub(crate) fn digest(self, data: &[u8], signer: &[u8]) -> Vec<u8> {
+        self.of(&self.pair(data, signer))
     }
 }
 

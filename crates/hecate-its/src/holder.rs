@@ -104,7 +104,7 @@ impl Holder {
         let context = format!("{template:?}");
         let inputs =
             [fresh.as_bytes(), self.key.as_bytes(), request.as_bytes(), context.as_bytes()];
-        let hedge = Zeroizing::new(curve.hash(&Zeroizing::new(inputs.concat())));
+        let hedge = Zeroizing::new(curve.hash().of(&Zeroizing::new(inputs.concat())));
         let k = SecretKey::from_bytes(curve, &fresh.mul_add(&hedge, fresh.as_bytes())?)?;
 
         let one: [u8; 32] = std::array::from_fn(|i| u8::from(i == 31));

@@ -46,21 +46,19 @@ impl PublicKey {
         self.curve
     }
 
-    /// Whether this key signed `data` as `signer`: a canonical certificate, or nothing for itself.
-    pub(crate) fn verifies(&self, data: &[u8], signer: &[u8], signature: &Signature) -> bool {
-        signature.curve == self.curve && self.verify(data, signer, &signature.bytes).is_some()
+    pub(crate) fn verifies(&self, digest: &[u8], signature: &Signature) -> bool {
+        signature.curve == self.curve && self.verify(digest, &signature.bytes).is_some()
     }
 
-    fn verify(&self, data: &[u8], signer: &[u8], signature: &[u8]) -> Option<()> {
-        let digest = self.curve.hash(&self.curve.hash_pair(data, signer));
+    fn verify(&self, digest: &[u8], signature: &[u8]) -> Option<()> {
         let (x, s) = signature.split_at_checked(self.curve.bytes())?;
         let signature = [&self.curve.arithmetic().reduce(x)?, s].concat();
         if self.curve != Curve::NistP256 {
-            return self.curve.arithmetic().verify(&self.compressed, &digest, &signature);
+            return self.curve.arithmetic().verify(&self.compressed, digest, &signature);
         }
         // Nearly every message of a capture comes this way, and AWS-LC is several times faster.
         let key = hecate_p256::Point::from_sec1(&self.compressed)?;
-        let (digest, signature) = (digest.try_into().ok()?, signature.try_into().ok()?);
+        let (digest, signature) = (*digest.first_chunk()?, signature.try_into().ok()?);
         hecate_p256::ecdsa::verify(&key, &digest, &signature).then_some(())
     }
 
@@ -104,6 +102,7 @@ impl SecretKey {
         self.public.curve
     }
 
+    /// Signs as `signer`: a canonical certificate, or nothing for a self-signature.
     pub(crate) fn sign(
         &self,
         data: &[u8],
@@ -113,7 +112,7 @@ impl SecretKey {
         let curve = self.curve();
         let mut entropy = Zeroizing::new([0; 32]);
         rng.fill_bytes(&mut *entropy);
-        let digest = curve.hash(&curve.hash_pair(data, signer));
+        let digest = curve.hash().digest(data, signer);
         let bytes = curve.arithmetic().sign(&self.scalar, &digest, &*entropy);
         Ok(Signature { curve, bytes: bytes.ok_or(Error::InvalidKey)? })
     }

@@ -89,9 +89,9 @@ impl SignedMessage {
     pub fn is_signed_by(&self, key: &PublicKey, certificate: Option<&Certificate>) -> bool {
         let signer = certificate.map_or(&[][..], Certificate::as_bytes);
         // The hash's name is not signed, so it must be the one that goes with the curve.
-        self.hash_id == asn1::hash_algorithm(key.curve()) as u8
+        self.hash_id == key.curve().hash() as u8
             && self.signer == certificate.map(Certificate::id)
-            && key.verifies(&self.tbs, signer, &self.signature)
+            && key.verifies(&key.curve().hash().digest(&self.tbs, signer), &self.signature)
     }
 
     /// The time at which its certificates must be valid. A revocation list has it in its contents,
@@ -194,7 +194,7 @@ pub(crate) fn assemble(
     id: HashedId8,
     signature: &Signature,
 ) -> Result<Vec<u8>, Error> {
-    let start = [VERSION, SIGNED, asn1::hash_algorithm(signature.curve) as u8];
+    let start = [VERSION, SIGNED, signature.curve.hash() as u8];
     let (kind, signer): (&[u8], &[u8]) = if header.with_certificate {
         (&[CERTIFICATES, 1, 1], certificate)
     } else {

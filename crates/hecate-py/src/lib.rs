@@ -5,6 +5,8 @@ use pyo3::prelude::*;
 mod bench;
 mod crypto;
 mod group;
+#[cfg(feature = "its")]
+mod its;
 mod jacobian;
 mod simulation;
 mod traffic;
@@ -22,6 +24,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     bench::register(module)?;
     crypto::register(module)?;
     group::register(module)?;
+    #[cfg(feature = "its")]
+    its::register(module)?;
     jacobian::register(module)?;
     simulation::register(module)?;
     traffic::register(module)

@@ -3,6 +3,10 @@
 use std::path::Path;
 
 use hecate_crypto::{CryptoRng, Suite};
+#[cfg(feature = "its")]
+use hecate_its::deployment;
+#[cfg(not(feature = "its"))]
+use hecate_protocol::deployment;
 use hecate_protocol::station::{Deployment, Nanos, SECOND};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -140,7 +144,7 @@ impl<'a> Cast<'a> {
         if !setup.settings.attacks.is_empty() {
             return adversary::cast(setup, name);
         }
-        let deployment = hecate_protocol::deployment(settings, setup.crypto, setup.rng)
+        let deployment = deployment(settings, setup.crypto, setup.rng)
             .map_err(|error| Error::Input(error.to_string()))?;
         Ok(Self::new(name, deployment))
     }

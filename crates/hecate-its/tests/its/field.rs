@@ -116,7 +116,7 @@ fn an_enrolment_request_decrypts_and_its_inner_signature_verifies() {
     let plaintext = recipient.decrypt(&key, &bytes(&file["hex"])).unwrap();
     assert_eq!(plaintext, bytes(&file["derived"]["plaintext"]));
     let outer = SignedMessage::from_bytes(&plaintext).unwrap();
-    let inner = SignedMessage::from_bytes(outer.payload().unwrap()).unwrap();
+    let inner = SignedMessage::from_bytes(&outer.payload().unwrap()[2..]).unwrap();
     let key = PublicKey::from_bytes(Curve::NistP256, &bytes(&file["derived"]["inner_public_key"]));
     assert!(inner.is_signed_by(&key.unwrap(), None));
 }
@@ -134,7 +134,9 @@ fn a_real_implicit_certificate_gives_its_keys() {
     let mut verifier = Verifier::default();
     verifier.trust(parse("issuer_certificate"));
     let verdict = verifier.verify(&message(&file["signed_message"]));
-    assert_eq!((verdict.signature, verdict.problems), (SignatureVerdict::Valid, vec![]));
+    assert_eq!(verdict.signature, SignatureVerdict::Valid);
+    // The certificate permits PSID 135, and the message has 12257.
+    assert_eq!(reasons(&verdict), [Reason::PsidNotPermitted]);
 }
 
 /// Real certificates have lists everywhere, and a count that is too large must not reach `rasn`.
