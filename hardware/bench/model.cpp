@@ -17,10 +17,12 @@ struct Context : VerilatedContext {
 struct Bench {
     Context context;
     Model top;
+    uint64_t cycles = 0;
 
     explicit Bench(int seed) : context(seed), top(&context) {}
 
     void tick() {
+        cycles++;
         top.eval();
 #ifdef HAS_clk_i
         top.clk_i = 1;
@@ -57,6 +59,8 @@ void model_settle(void *model) { bench(model).top.eval(); }
 void model_tick(void *model, uint32_t cycles) {
     while (cycles-- > 0) bench(model).tick();
 }
+
+uint64_t model_time(void *model) { return bench(model).cycles; }
 
 void *model_port(void *model, size_t index) {
 #define PORT(name) &bench(model).top.name,

@@ -14,6 +14,8 @@ void *model_new(int seed);
 void model_free(void *model);
 void model_settle(void *model);
 void model_tick(void *model, uint32_t cycles);
+/* Clock cycles since the model was made. */
+uint64_t model_time(void *model);
 /* The ports, in the order of `ports.inc`. */
 void *model_port(void *model, size_t index);
 /* Every register and memory of the module, as bytes. */

@@ -19,18 +19,30 @@ class WrongResult(Exception):
 
 
 def exercise(name: str, scalars: int, seed: int) -> dict[str, Any]:
-    """Each command's least, mean and greatest count, with a fresh point for every scalar."""
+    """Each command's least, mean and greatest count, with a fresh point for every scalar.
+
+    `with_bus` is the mean of a whole driver call: the transfers, the command and any wipe.
+    """
     core, rng = Core(CORES[name]), random.Random(seed)
     trial = _genus2_trial if name.startswith("genus2") else _elliptic_trial
     counts: dict[str, list[int]] = {}
+    with_bus: dict[str, int] = {}
+    began = core.model.time()
     for index in range(scalars):
         for command, got, expected in trial(core, rng):
             if got != expected:
                 raise WrongResult(f"{name}: {command} is wrong at scalar {index} of seed {seed}")
             counts.setdefault(command, []).append(core.cycles)
+            with_bus[command] = with_bus.get(command, 0) + core.model.time() - began
+            began = core.model.time()
     return {
         "commands": {
-            command: {"min": min(seen), "mean": round(mean(seen)), "max": max(seen)}
+            command: {
+                "min": min(seen),
+                "mean": round(mean(seen)),
+                "max": max(seen),
+                "with_bus": round(with_bus[command] / scalars),
+            }
             for command, seen in counts.items()
         },
         "scalars": scalars,

@@ -25,6 +25,7 @@ class Model:
         self.library = ctypes.CDLL(str(folder / "libmodel.so"))
         for name in ("model_new", "model_port", "model_state"):
             getattr(self.library, name).restype = ctypes.c_void_p
+        self.library.model_time.restype = ctypes.c_uint64
         self.handle = ctypes.c_void_p(self.library.model_new(seed))
         ports = _PORT.findall((folder / "Model.h").read_text(encoding="utf-8"))
         self._ports = {
@@ -48,6 +49,10 @@ class Model:
         """Drives inputs, then runs the clock."""
         self.set(**ports)
         self.library.model_tick(self.handle, cycles)
+
+    def time(self) -> int:
+        """Clock cycles so far."""
+        return int(self.library.model_time(self.handle))
 
     def state(self) -> bytes:
         """Every register and memory."""

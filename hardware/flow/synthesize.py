@@ -33,7 +33,7 @@ def series7(design: Design) -> dict[str, Any]:
     folder, read = _workplace(design, "series7")
     script = (
         f"{read}; synth_xilinx -family xc7 -top {design.top} -flatten -noiopad -nobram -abc9;"
-        " rename -top core; tee -o cells.txt stat; write_verilog -noattr netlist.v"
+        " check -assert; rename -top core; tee -o cells.txt stat; write_verilog -noattr netlist.v"
     )
     run(["yosys", "-q", "-l", "synthesis.log", "-p", script], folder)
     # In the same run as the synthesis, `sta` would have no delays for the carry chains.

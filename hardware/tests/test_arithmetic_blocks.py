@@ -159,6 +159,16 @@ def test_limb_unit_keeps_its_bounds_under_any_mix(width, rows, rng):
     assert results > 1000
 
 
+def test_tiled_product(rng):
+    tiles = block("tiled_product")
+    for a, b in [
+        (2**129 - 1, 2**33 - 1),
+        *((rng.getrandbits(129), rng.getrandbits(33)) for _ in range(99)),
+    ]:
+        tiles.set(a_i=a, b_i=b)
+        assert tiles["product_o"] == a * b
+
+
 def word_pairs(width, prime, rng):
     if width < 8:
         return product(range(prime), repeat=2)

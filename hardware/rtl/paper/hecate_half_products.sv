@@ -74,7 +74,15 @@ module hecate_half_products #(
   logic [Bits+Digit-1:0] row, row_multiplied, sum;
   logic [Bits-1:0] upper_q;
   logic [3*Digit-1:0] lower_q;
-  assign row = x_chosen * digit_chosen;
+
+  hecate_tiled_product #(
+      .ABits(Bits),
+      .BBits(Digit)
+  ) u_product (
+      .a_i(x_chosen),
+      .b_i(digit_chosen),
+      .product_o(row)
+  );
 
   hecate_stage #(
       .Bits(4 + Bits + Digit),
