@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from . import microcode
-from .flow import figures, simulate, synthesize
+from .flow import figures, profile, simulate, synthesize
 from .flow.designs import CORES, Design, ToolError
 from .flow.example import build_example
 from .flow.exercise import WrongResult, exercise
@@ -79,6 +79,12 @@ def area(cores: Sequence[str], save: bool) -> None:
 def route(cores: Sequence[str], save: bool) -> None:
     """Place and route on the ECP5: ten minutes or more a core."""
     _measure(cores, "ecp5", lambda name: synthesize.ecp5(CORES[name]), save)
+
+
+@main.command("profile")
+def write_profile() -> None:
+    """Write the `fpga` device profile from the stored figures."""
+    profile.PATH.write_text(profile.text(), encoding="utf-8")
 
 
 @main.command()

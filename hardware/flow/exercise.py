@@ -51,7 +51,7 @@ def exercise(name: str, scalars: int, seed: int) -> dict[str, Any]:
     }
 
 
-def coefficients(divisor: "hecate.Divisor") -> Numbers:
+def coefficients(divisor: hecate.Divisor) -> Numbers:
     """(u0, u1, v0, v1)."""
     return (*divisor.u[:2], *[*divisor.v, 0, 0][:2])
 
