@@ -3,7 +3,6 @@
 import math
 
 import tomli_w
-
 from hecate import devices
 
 from . import figures
