@@ -49,3 +49,18 @@ def hecate_cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def simulate():
+    """One run on a device whose costs are fixed, so that it is the same on every machine."""
+    from hecate import engine
+
+    def run(trace, suite, **settings):
+        slow = "keygen load_key sign verify encrypt decrypt cert_generate cert_receive cert_extract"
+        times = dict.fromkeys(slow.split(), 30) | {"hash": 1, "aead": 1}
+        costs = {name: {"us": us, "basis": "modelled"} for name, us in times.items()}
+        device = {"name": "fixed", "power_w": 2.0, "suites": {suite: costs}}
+        return engine.simulate(trace, {"replay": False, **settings}, suite, device)
+
+    return run

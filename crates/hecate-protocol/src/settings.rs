@@ -173,9 +173,9 @@ impl Default for PseudonymSettings {
     fn default() -> Self {
         Self {
             strategy: Strategy::None,
-            period_s: 60.0,
+            period_s: 120.0,
             distance_m: 500.0,
-            silence_s: 8.0,
+            silence_s: 16.0,
             radius_m: 60.0,
             neighbours: 1,
             lifetime_s: 300,

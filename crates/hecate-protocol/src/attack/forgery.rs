@@ -21,7 +21,7 @@ use crate::secure::trust::Trust;
 use crate::secure::vehicle::Vehicle;
 use crate::secure::vehicle::pool::Pool;
 use crate::secure::wire::{Kind, Outcome, Who, Writer, split_signature};
-use crate::station::{Address, Context, Motion, Nanos, Participant, SECOND, Station};
+use crate::station::{Address, Context, Event, Motion, Nanos, Participant, SECOND, Station};
 
 /// Where the fields that show freshness lie: a broadcast's time, and a session's counter and time.
 const BROADCAST_TIME: usize = 2;
@@ -33,6 +33,7 @@ pub(super) struct Forger {
     backhaul: Rc<RefCell<Backhaul>>,
     trust: Trust,
     host: Host,
+    made_up: Option<Credential>,
     /// The last of each that it overheard.
     roadside: Option<(Offer, Certificate)>,
     vehicle: Option<Certificate>,
@@ -48,7 +49,16 @@ impl Forger {
         let backhaul =
             Rc::new(RefCell::new(Backhaul::new(Authority::new(common.periods, crypto, rng)?)));
         let (trust, host) = (Trust::new(common.clone()), Host::new(1));
-        Ok(Self { common, backhaul, trust, host, roadside: None, vehicle: None, session: None })
+        Ok(Self {
+            common,
+            backhaul,
+            trust,
+            host,
+            made_up: None,
+            roadside: None,
+            vehicle: None,
+            session: None,
+        })
     }
 
     /// A credential with claims that pass every check, from the wrong authority.
@@ -122,7 +132,12 @@ impl Forger {
     /// Sends one forged message of an attack.
     pub(super) fn act(&mut self, cx: &mut Context<'_>, attack: Attack) -> Outcome<()> {
         let role = if attack == Attack::RogueRsu { Role::Roadside } else { Role::Vehicle };
-        let made_up = self.credential(role, cx.now, cx.crypto, cx.rng)?;
+        // A flood poses as someone new each time, to fill tables.
+        let made_up = match self.made_up.take().filter(|_| attack != Attack::Flood) {
+            Some(credential) => credential,
+            None => self.credential(role, cx.now, cx.crypto, cx.rng)?,
+        };
+        self.made_up = Some(made_up.clone());
         let stolen =
             |certificate: &Certificate| Credential::new(made_up.key.clone(), certificate.clone());
         match (attack, cx.rng.random_range(0..4), &self.roadside) {
@@ -165,6 +180,7 @@ impl Forger {
         let mut session = Session::new(id, host, SharedSecret::new(cx.rng.random()), End::Vehicle);
         session.sent = cx.rng.random_range(1 << 20..1 << 30);
         let body = Inform { report: Report::sign(cx, own)?, blamed: None }.write();
+        cx.note(Event::ReportSent);
         session.send(cx, &self.common, Kind::Report, &body)
     }
 }

@@ -112,6 +112,7 @@ impl Station for Insider {
 
     fn receive(&mut self, cx: &mut Context<'_>, frame: &Frame<'_>) {
         self.vehicle.receive(cx, frame);
+        self.ledger.borrow_mut().own_report(cx);
         if self.attack(cx) == Some(Attack::Drop) {
             self.drop_reports(cx);
         }
@@ -125,6 +126,7 @@ impl Station for Insider {
             _ => Ok(()),
         };
         self.vehicle.timer(cx, token);
+        self.ledger.borrow_mut().own_report(cx);
     }
 
     fn undelivered(&mut self, cx: &mut Context<'_>, to: Address) {

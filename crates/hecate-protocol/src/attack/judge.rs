@@ -16,7 +16,7 @@ use crate::secure::geometry::distance;
 use crate::secure::roadside::Backhaul;
 use crate::secure::wire::{Kind as Message, Refusal};
 use crate::settings::nanos;
-use crate::station::{Event, Frame, Kind, Motion, Nanos, Participant, SECOND};
+use crate::station::{Context, Event, Frame, Kind, Motion, Nanos, Output, Participant, SECOND};
 
 /// Names that attackers give their messages, for the judge alone.
 pub(super) const TAMPERED: &str = "TAMPERED";
@@ -83,6 +83,7 @@ pub(super) struct Ledger {
     /// Reports that have not been delivered, by the microsecond at which they were made.
     dropped: FxHashSet<u64>,
     forged: FxHashSet<u64>,
+    attackers_own: FxHashSet<u64>,
     scores: BTreeMap<Attack, Score>,
 }
 
@@ -106,7 +107,14 @@ impl Ledger {
         self.score(Attack::ForgeAggregate).attempts += 1;
     }
 
-    /// Takes note of a delivered report. False if a leader invented it.
+    /// Takes note of a report that an attacker has just made in its own name, if it has.
+    pub(super) fn own_report(&mut self, cx: &Context<'_>) {
+        if cx.outputs.contains(&Output::Note(Event::ReportSent)) {
+            self.attackers_own.insert(cx.now / 1_000);
+        }
+    }
+
+    /// Takes note of a delivered report. False unless an honest vehicle made it.
     pub(super) fn is_genuine(&mut self, time: Nanos) -> bool {
         if self.dropped.remove(&(time / 1_000)) {
             self.score(Attack::Drop).succeeded -= 1;
@@ -116,7 +124,7 @@ impl Ledger {
         if forged {
             self.score(Attack::ForgeAggregate).succeeded += 1;
         }
-        !forged
+        !forged && !self.attackers_own.remove(&(time / 1_000))
     }
 
     fn score(&mut self, attack: Attack) -> &mut Score {

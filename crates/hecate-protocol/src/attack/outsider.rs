@@ -125,6 +125,12 @@ impl Outsider {
         fragment::send(cx, to, name, message, frame_bytes);
     }
 
+    /// Keeps what its impostor notes from passing for an honest station's.
+    fn disown(&self, cx: &mut Context<'_>) {
+        self.ledger.borrow_mut().own_report(cx);
+        cx.outputs.retain(|output| !matches!(output, Output::Note(Event::State { .. })));
+    }
+
     fn act(&mut self, cx: &mut Context<'_>) {
         if let Some(impostor) = self.impostor.as_mut().filter(|_| !self.impostor_runs) {
             self.impostor_runs = true;
@@ -156,7 +162,7 @@ impl Station for Outsider {
         let addressed = frame.to == Address::BROADCAST || frame.to == cx.address;
         if let Some(impostor) = self.impostor.as_mut().filter(|_| addressed && self.impostor_runs) {
             impostor.receive(cx, frame);
-            hide_states(cx);
+            self.disown(cx);
         }
         // Attackers know each other, and do not waste their turns on each other's frames.
         if !self.ledger.borrow().from_attacker
@@ -174,10 +180,6 @@ impl Station for Outsider {
             (_, Some(impostor)) => impostor.timer(cx, token),
             (_, None) => {}
         }
-        hide_states(cx);
+        self.disown(cx);
     }
-}
-
-fn hide_states(cx: &mut Context<'_>) {
-    cx.outputs.retain(|output| !matches!(output, Output::Note(Event::State { .. })));
 }

@@ -35,7 +35,7 @@ impl<S: Station> Station for Watched<S> {
         self.station.receive(cx, frame);
         let ledger = &mut *self.ledger.borrow_mut();
         ledger.fullest_table = ledger.fullest_table.max((self.fullest_table)(&self.station));
-        // An invented report that is believed is the forger's success, and no delivered report.
+        // The run's figures are of honest vehicles' reports alone.
         cx.outputs.retain(|output| match output {
             Output::Note(Event::ReportDelivered { created, .. }) => ledger.is_genuine(*created),
             _ => true,

@@ -16,7 +16,7 @@ use crate::settings::nanos;
 use crate::station::{Address, Context, Event, MILLISECOND, Nanos, SECOND};
 
 /// The longest wait before a first Join, which spreads those who heard the same offer.
-const JOIN_SPREAD: Nanos = 100 * MILLISECOND;
+const JOIN_SPREAD: Nanos = 20 * MILLISECOND;
 /// The wait for a first Accept. It doubles with each try, four times.
 const JOIN_TIMEOUT: Nanos = 300 * MILLISECOND;
 /// How long a session with a roadside unit outlasts the last announcement heard.
