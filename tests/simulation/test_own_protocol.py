@@ -105,7 +105,7 @@ def test_the_tutorial_is_short_and_stands_beside_ours_in_one_report(hecate_cli, 
 def test_every_receiver_is_charged_for_a_shared_check(request, simulate, radio):
     if radio == "ns3":
         request.getfixturevalue("ns3")
-    run = simulate(TUTORIAL, engine=radio, vehicles=10)
+    run = simulate(TUTORIAL, engine=radio, vehicles=10, processor={"jitter": 0})
     sent, checked = run["beacons"]["sent"], run["beacons"]["verified"]
     counts = {name: operation["count"] for name, operation in run["operations"].items()}
     assert checked > 3 * sent

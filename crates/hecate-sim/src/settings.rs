@@ -101,6 +101,9 @@ pub struct ProcessorSettings {
     pub queue: u32,
     /// How many times faster than the device a roadside unit computes.
     pub rsu_speedup: f64,
+    /// The share by which a job's time may differ from the profile's, either way. At 0, the
+    /// receivers of a frame finish in the same nanosecond, and what they send next collides.
+    pub jitter: f64,
 }
 
 impl Default for Settings {
@@ -139,7 +142,7 @@ impl Default for RadioSettings {
 
 impl Default for ProcessorSettings {
     fn default() -> Self {
-        Self { queue: 64, rsu_speedup: 1.0 }
+        Self { queue: 64, rsu_speedup: 1.0, jitter: 0.1 }
     }
 }
 
@@ -195,6 +198,7 @@ impl Settings {
         within("processor.queue", f64::from(self.processor.queue), 0.0, 10_000.0)?;
         within("processor.rsu_speedup", self.processor.rsu_speedup, 0.001, 1e6)?;
         adversary::validate(self)?;
+        within("processor.jitter", self.processor.jitter, 0.0, 1.0)?;
         self.radio.validate()?;
         self.protocol.validate()
     }

@@ -157,6 +157,7 @@ pub(crate) enum Stream {
     Radio,
     Adversary,
     Listeners,
+    Processors,
     Roadside(u32),
     Vehicle(u32),
 }
@@ -169,6 +170,7 @@ impl Stream {
             Self::Radio => 1,
             Self::Adversary => 2,
             Self::Listeners => 3,
+            Self::Processors => 4,
             Self::Roadside(index) => 1 << 32 | u64::from(index),
             Self::Vehicle(index) => 2 << 32 | u64::from(index),
         });

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use hecate_protocol::station::{Nanos, Output, SECOND};
+use rand_chacha::ChaCha8Rng;
 
 use crate::map::{Map, NodeId, Place};
 use crate::meter::Meter;
@@ -15,6 +16,7 @@ use crate::pcap::Capture;
 use crate::radio::{self, Radio};
 use crate::replay::Recorder;
 use crate::results::Run;
+use crate::simulation::Stream;
 use crate::tally::Tally;
 use crate::{Cast, Error, Settings, Simulation};
 
@@ -58,6 +60,7 @@ pub(crate) struct World<'a> {
     places: Vec<Place>,
     range_m: f32,
     frames: u64,
+    jitter: ChaCha8Rng,
     /// Empty buffers, kept for their capacity.
     takers: Vec<NodeId>,
     outputs: Vec<Output>,
@@ -109,6 +112,7 @@ impl<'a> World<'a> {
             places: vec![[0.0; 2]; stations],
             range_m: settings.radio.range_m() as f32,
             frames: 0,
+            jitter: Stream::Processors.of(settings.seed),
             takers: Vec::new(),
             outputs: Vec::new(),
             tally: Tally::new(settings, device, roster.rsus()),

@@ -8,13 +8,14 @@
 use std::rc::Rc;
 
 use hecate_protocol::station::{Address, Context, Event, Kind, Nanos, Output};
+use rand::RngExt;
 
 use super::node::{Effect, Node};
 use super::{Due, World};
 use crate::map::NodeId;
 use crate::meter::{Metered, Verdicts};
 use crate::radio::{Usage, phy};
-use crate::{EPOCH, Error, Transmission};
+use crate::{EPOCH, Error, ProcessorSettings, Transmission};
 
 /// More timers than this in one instant are taken for a loop.
 const MAX_SPINS: u32 = 10_000;
@@ -140,11 +141,12 @@ impl World<'_> {
         let work = self.settle(id)?;
 
         let Some(node) = self.nodes[id as usize].as_deref_mut() else { return Ok(()) };
-        let work = match node.account.participant.kind {
-            Kind::Roadside => (work as f64 / self.settings.processor.rsu_speedup).round() as Nanos,
-            _ => work,
-        };
-        let work = work.min(node.stay_end - now);
+        let ProcessorSettings { rsu_speedup, jitter, .. } = self.settings.processor;
+        let mut scale = 1.0 + jitter * f64::from(2.0 * self.jitter.random::<f32>() - 1.0);
+        if node.account.participant.kind == Kind::Roadside {
+            scale /= rsu_speedup;
+        }
+        let work = ((work as f64 * scale + 0.5) as Nanos).min(node.stay_end - now);
         let finish = now + work;
         if finish > node.free_at {
             node.spins = 0;

@@ -65,7 +65,7 @@ fn time_and_energy_add_up() {
 
 #[test]
 fn a_slow_processor_fills_its_queue_and_drops() {
-    let changes = json!({"processor": {"queue": 4}});
+    let changes = json!({"processor": {"queue": 4, "jitter": 0}});
     let beacons = run(&parked(&[0.0, 100.0], 100.0), changes, 249e3, one_sender).unwrap().beacons;
     // 401 are done within the run, one is cut off by its end, and up to four still wait.
     assert_eq!((beacons.received, beacons.verified), (1000, 401));
@@ -83,6 +83,26 @@ fn an_overloaded_station_keeps_its_timers() {
         call => one_sender(index, cx, call),
     });
     assert_eq!(run.unwrap().counters["timers"], 100);
+}
+
+#[test]
+fn jitter_parts_the_answers_to_one_frame_and_keeps_the_mean_cost() {
+    let with = |jitter: f64| {
+        let changes = json!({"processor": {"jitter": jitter}});
+        run(&parked(&[0.0, 9.0, -9.0], 50.0), changes, 2_000.0, |index, cx, call| match call {
+            Call::Frame(_) if index == 0 => cx.note(Event::Count("answers", 1)),
+            Call::Frame(frame) if frame.payload.len() == 300 => {
+                cx.crypto.derive("test", &[]);
+                send(cx, Address::BROADCAST, "ANSWER", vec![0; 50]);
+            }
+            Call::Frame(_) => {}
+            call => one_sender(index, cx, call),
+        })
+        .unwrap()
+    };
+    let (exact, varied) = (with(0.0), with(0.1));
+    assert!(exact.counters.is_empty() && varied.counters["answers"] > 900, "{:?}", varied.counters);
+    assert!(close(varied.energy["TOTAL"].processor_j, exact.energy["TOTAL"].processor_j));
 }
 
 #[test]

@@ -34,9 +34,9 @@ pub fn parked(xs: &[f64], duration_s: f64) -> Trace {
     Trace::new(vehicles.collect::<Result<_, _>>().unwrap()).unwrap()
 }
 
-/// No roadside units and no fading, then `changes`.
+/// No roadside units, fading or jitter, then `changes`.
 pub fn settings(changes: Value) -> Settings {
-    let mut keys = json!({"rsus": 0, "radio": {"fading_m": 0}});
+    let mut keys = json!({"rsus": 0, "radio": {"fading_m": 0}, "processor": {"jitter": 0}});
     keys.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     Settings::from_json(&keys.to_string()).unwrap()
 }
