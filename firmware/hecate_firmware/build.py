@@ -112,7 +112,7 @@ def _make(
     made = BUILD / folder / f"{stem}.{digest(inputs, *map(str, command))}.{suffix}"
     if not made.exists():
         made.parent.mkdir(parents=True, exist_ok=True)
-        for stale in made.parent.glob(f"{stem}.*.{suffix}"):
+        for stale in set(made.parent.glob(f"{stem}.*.{suffix}")) - {made}:
             stale.unlink(missing_ok=True)
         partial = made.with_suffix(f".{os.getpid()}")
         run(*command, flag, partial)
@@ -192,7 +192,12 @@ def messenger() -> Path:
         folder.mkdir()
         run(
             *("arduino-builder", "-compile", "-fqbn", "arduino:avr:mega:cpu=atmega2560"),
-            *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
+            *(
+                "-hardware",
+                "/usr/share/arduino/hardware",
+                "-hardware",
+                "/usr/share/arduino-builder",
+            ),
             *("-tools", Path(need("avr-gcc")).parent, "-libraries", library.parent),
             # Debian's Arduino core does not compile without this.
             *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),

@@ -22,7 +22,7 @@ static const char usage[] =
     "usage: hecate-chat pair aes|weak-elliptic|genus2 FILE FILE\n"
     "         Writes a pairing for each end. A board takes its file's line at its console.\n"
     "       hecate-chat talk PORT FILE\n"
-    "         Sends the lines of standard input through an XBee on PORT, and prints what arrives.\n";
+    "         Sends standard input through an XBee on PORT, and prints what arrives.\n";
 
 static hc_messenger messenger;
 static unsigned waiting;

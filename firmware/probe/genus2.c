@@ -106,10 +106,13 @@ static hc_status put_secret(hc_status status) {
 static hc_status keygen(void) { return put_secret(hc_hecc2_generate(&secret, IN)); }
 static hc_status load_secret(void) { return put_secret(hc_hecc2_load_secret(&secret, IN)); }
 static hc_status load_key(void) { return hc_hecc2_load_public(&other, IN); }
-static hc_status sign(void) { return hc_hecc2_sign(out(48), &secret, IN + 16, in_length - 16u, IN); }
 static hc_status verify(void) { return hc_hecc2_verify(IN, &other, IN + 48, in_length - 48u); }
 static hc_status agree(void) { return hc_hecc2_agree(out(32), &secret, &other); }
 static hc_status decrypt(void) { return hc_hecc2_decapsulate(out(32), IN, &secret); }
+
+static hc_status sign(void) {
+    return hc_hecc2_sign(out(48), &secret, IN + 16, in_length - 16u, IN);
+}
 
 static hc_status encrypt(void) {
     uint8_t *both = out(64);

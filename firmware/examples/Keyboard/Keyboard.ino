@@ -17,7 +17,8 @@ void setup() {
 void loop() {
   if (!usb.available()) return;
   const auto keys = usb.read();
-  const bool shortcut = keys.lctrl || keys.lalt || keys.lgui || keys.rctrl || keys.ralt || keys.rgui;
+  const bool shortcut =
+      keys.lctrl || keys.lalt || keys.lgui || keys.rctrl || keys.ralt || keys.rgui;
   uint8_t report[8] = {uint8_t(shortcut | (keys.lshift || keys.rshift) << 1)};
   memcpy(report + 2, keys.keys, HC_KEYS_AT_ONCE);
   char text[HC_KEYS_AT_ONCE];

@@ -52,7 +52,8 @@ void setup() {
   OCR0A = 128;
   TIMSK0 |= _BV(OCIE0A);
 
-  const uint8_t pins[] = {TOUCH_SELECT, CARD_SELECT, PANEL_DATA, PANEL_RESET, BACKLIGHT, PANEL_SELECT};
+  const uint8_t pins[] = {TOUCH_SELECT, CARD_SELECT, PANEL_DATA,
+                          PANEL_RESET,  BACKLIGHT,   PANEL_SELECT};
   for (uint8_t pin : pins) {
     digitalWrite(pin, HIGH);
     pinMode(pin, OUTPUT);

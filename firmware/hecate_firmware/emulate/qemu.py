@@ -18,7 +18,7 @@ class ProcessProbe:
 
     def __init__(self, target: str, elf: Path, traced: bool) -> None:
         self._trace = _Trace(elf, thumb=target in _MACHINES) if traced else None
-        options = ["-d", "in_asm,exec,nochain", "-D", self._trace.log.name] if self._trace else []
+        options = self._trace.options if self._trace else []
         command: list[str | Path] = [elf]
         if target in _MACHINES:
             command = ["qemu-system-arm", "-M", _MACHINES[target], *_BARE.split(), "-kernel", elf]
@@ -57,6 +57,11 @@ class _Trace:
         self.log = tempfile.NamedTemporaryFile("r")  # noqa: SIM115
         symbols = build.symbols(elf)
         self._start, self._stop = (symbols[f"board_{name}"] & ~1 for name in ("start", "stop"))
+        self.options = ["-d", "in_asm,exec,nochain", "-D", self.log.name]
+        # Painting the stack would be most of the log of a short operation.
+        paint = symbols["repaint"] & ~1
+        after = min(address & ~1 for address in symbols.values() if address > paint + 1)
+        self.options += ["-dfilter", f"0..{paint - 1:#x},{after:#x}..0xffffffff"]
         self._thumb = thumb
         self._blocks: dict[int, _Block] = {}
 

@@ -7,8 +7,6 @@ from ..emulate import Device
 from .figures import Meter, Results, is_traced, unit
 
 MESSAGE_BYTES = 100
-HECC2_SECRET = ("keygen", "base_mul", "ladder", "agree", "sign", "hash", "aead")
-EDWARDS_SECRET = ("keygen", "field_mul", "field_square", "scalar_mul", "published_ladder", "sign")
 
 _CLAIMS = bytes([1, 1]).ljust(27, b"\0")
 _SHA256 = b"\2"

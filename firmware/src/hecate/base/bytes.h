@@ -25,6 +25,13 @@ typedef uint64_t hc_double_word;
 #endif
 #define HC_WORD_BITS (8 * sizeof(hc_word))
 
+/* Before a loop of a fixed, small length in the portable kernels. */
+#if HC_CORTEX_M || HC_OPENRISC
+#define HC_UNROLL _Pragma("GCC unroll 24")
+#else
+#define HC_UNROLL
+#endif
+
 #define hc_copy __builtin_memcpy
 #define hc_move __builtin_memmove
 #define hc_zero(to, length) __builtin_memset(to, 0, length)

@@ -15,7 +15,7 @@ static hc_eap_session *find(const hc_eap_authenticator *self, uint16_t peer) {
 
 static hc_status start(hc_eap_authenticator *self, hc_eap_session *session, uint16_t peer) {
     if (session && session->active && session->next == 1) {
-        session->due = true;
+        session->due |= session->tries < TRIES;
         return HC_OK;
     }
     for (size_t i = 0; !session && i < self->capacity; i++) {

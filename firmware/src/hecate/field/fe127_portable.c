@@ -13,11 +13,13 @@ void hc_fe127_scale(hc_fe127 *r, const hc_fe127 *a, uint16_t factor);
 static void fold(hc_fe127 *r, hc_double_word top) {
     hc_double_word sum = top << 1 | r->w[WORDS - 1] >> (HC_WORD_BITS - 1);
     r->w[WORDS - 1] &= (hc_word)-1 >> 1;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++, sum >>= HC_WORD_BITS) r->w[i] = (hc_word)(sum += r->w[i]);
 }
 
 void hc_fe127_add(hc_fe127 *r, const hc_fe127 *a, const hc_fe127 *b) {
     hc_double_word sum = 0;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++, sum >>= HC_WORD_BITS) {
         r->w[i] = (hc_word)(sum += (hc_double_word)a->w[i] + b->w[i]);
     }
@@ -29,6 +31,7 @@ void hc_fe127_sub(hc_fe127 *r, const hc_fe127 *a, const hc_fe127 *b) {
     hc_fe127 negated = *b;
     fold(&negated, 0);
     hc_double_word sum = 0;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++, sum >>= HC_WORD_BITS) {
         sum += (hc_double_word)(hc_word)~negated.w[i] + (hc_word)-1;
         negated.w[i] = (hc_word)sum;
@@ -39,15 +42,19 @@ void hc_fe127_sub(hc_fe127 *r, const hc_fe127 *a, const hc_fe127 *b) {
 void hc_fe127_mul(hc_fe127 *r, const hc_fe127 *a, const hc_fe127 *b) {
     hc_word product[2 * WORDS];
     hc_double_word sum;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++) product[i] = 0;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++) {
         sum = 0;
+        HC_UNROLL
         for (size_t j = 0; j < WORDS; j++, sum >>= HC_WORD_BITS) {
             product[i + j] = (hc_word)(sum += (hc_double_word)a->w[i] * b->w[j] + product[i + j]);
         }
         product[i + WORDS] = (hc_word)sum;
     }
     sum = 0;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++, sum >>= HC_WORD_BITS) {
         r->w[i] = (hc_word)(sum += 2 * (hc_double_word)product[i + WORDS] + product[i]);
     }
@@ -58,6 +65,7 @@ void hc_fe127_square(hc_fe127 *r, const hc_fe127 *a) { hc_fe127_mul(r, a, a); }
 
 static void hc_fe127_scale(hc_fe127 *r, const hc_fe127 *a, uint16_t factor) {
     hc_double_word sum = 0;
+    HC_UNROLL
     for (size_t i = 0; i < WORDS; i++, sum >>= HC_WORD_BITS) {
         r->w[i] = (hc_word)(sum += (hc_double_word)a->w[i] * factor);
     }

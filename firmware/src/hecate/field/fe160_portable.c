@@ -11,12 +11,14 @@
 /* r = a + b - 2p or a - b, by `sign`; plus 2p if that is negative. */
 static inline void combine(hc_fe160 *r, const hc_fe160 *a, const hc_fe160 *b, int sign) {
     int32_t sum = sign > 0 ? 2 : 0;
+    HC_UNROLL
     for (size_t i = 0; i < LIMBS; i++, sum >>= BITS) {
         sum += a->w[i] + sign * (int32_t)b->w[i] - (sign > 0 && i == LIMBS - 1 ? 2 * TOP : 0);
         r->w[i] = sum & LOW;
     }
     const int32_t negative = sum;
     sum = negative & -2;
+    HC_UNROLL
     for (size_t i = 0; i < LIMBS; i++, sum >>= BITS) {
         sum += r->w[i] + (i == LIMBS - 1 ? negative & 2 * TOP : 0);
         r->w[i] = sum & LOW;
@@ -34,8 +36,10 @@ void hc_fe160_sub(hc_fe160 *r, const hc_fe160 *a, const hc_fe160 *b) { combine(r
 void hc_fe160_mul(hc_fe160 *r, const hc_fe160 *a, const hc_fe160 *b) {
     uint16_t limbs[2 * LIMBS];
     uint32_t total = 0;
+    HC_UNROLL
     for (size_t k = 0; k < 2 * LIMBS - 1; k++, total >>= BITS) {
         const size_t first = k < LIMBS ? 0 : k - LIMBS + 1;
+        HC_UNROLL
         for (size_t i = first; i <= k - first; i++) total += (uint32_t)a->w[i] * b->w[k - i];
         if (k >= LIMBS - 1) total += (uint32_t)TOP * limbs[k - (LIMBS - 1)];
         limbs[k] = total & LOW;

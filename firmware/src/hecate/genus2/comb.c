@@ -49,7 +49,8 @@ static void comb(hc_weighted *j, const uint8_t k[32], reader *read) {
         for (unsigned table = 0; table < HC_COMBS; table++) {
             unsigned teeth = 0;
             for (unsigned tooth = HC_TEETH; tooth--;) {
-                teeth = teeth << 1 | hc_bit(signs, (table * HC_TEETH + tooth) * SPACING + round + 1);
+                const unsigned place = (table * HC_TEETH + tooth) * SPACING + round;
+                teeth = teeth << 1 | hc_bit(signs, place + 1);
             }
             /* The tables hold the entries whose top tooth is positive. */
             const unsigned negative = (teeth >> (HC_TEETH - 1)) ^ 1;

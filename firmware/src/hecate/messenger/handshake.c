@@ -74,9 +74,10 @@ hc_status hc_handshake_read(hc_messenger *self, const uint8_t *frame, size_t len
     uint8_t bytes[32];
     if (length != FRAME_BYTES) return HC_MALFORMED;
     if (frame[0] == WELCOME && !self->call.has_key) return HC_UNEXPECTED;
-    tag(bytes, self, self->side ^ 1, frame, frame[0] == HELLO ? frame + SHARE : self->call.key.share);
+    const uint8_t *hello = frame[0] == HELLO ? frame + SHARE : self->call.key.share;
+    tag(bytes, self, self->side ^ 1, frame, hello);
     if (!hc_equal(bytes, frame + TAG, HC_TAG_BYTES)) return HC_BAD_TAG;
-    if (frame[0] == HELLO) return read_hello(self, frame + SHARE);
+    if (frame[0] == HELLO) return read_hello(self, hello);
 
     const hc_status status = session_keys(bytes, self, &self->call.key, frame + SHARE);
     if (!status) hc_handshake_finish(self, bytes);

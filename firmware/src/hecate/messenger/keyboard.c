@@ -21,7 +21,8 @@ static bool among(uint8_t key, const uint8_t *keys, size_t count) {
     return false;
 }
 
-size_t hc_keyboard_read(hc_keyboard *keyboard, const uint8_t report[8], char text[HC_KEYS_AT_ONCE]) {
+size_t hc_keyboard_read(hc_keyboard *keyboard, const uint8_t report[8],
+                        char text[HC_KEYS_AT_ONCE]) {
     const uint8_t modifiers = report[0], *keys = report + 2;
     size_t count = 0;
     if (among(TOO_MANY_KEYS, keys, HC_KEYS_AT_ONCE)) return 0;

@@ -20,7 +20,8 @@ hc_status hc_messenger_start(hc_messenger *self, const hc_pairing *pairing, cons
     if (!hc_pairing_is_intact(pairing)) return HC_NOT_PAIRED;
     self->listener = listener, self->context = context;
     self->mode = (hc_mode)pairing->mode, self->side = pairing->side;
-    const hc_status status = hc_mode_agree(self->root, self->mode, pairing->secret, pairing->theirs);
+    const hc_status status =
+        hc_mode_agree(self->root, self->mode, pairing->secret, pairing->theirs);
     if (status) return status;
     const uint8_t *shared = self->mode == HC_MODE_AES ? pairing->secret : self->root;
     hc_derive(self->root, "messenger-root", HC_SPANS({&pairing->mode, 1}, {shared, 32}));
@@ -119,7 +120,8 @@ static void read_ack(hc_messenger *self, const uint8_t *frame) {
 
 /* Says whether to acknowledge the part. A message is delivered once, even if it is sent again in
  * a later session. */
-static bool read_part(hc_messenger *self, const uint8_t *frame, const uint8_t *text, uint8_t length) {
+static bool read_part(hc_messenger *self, const uint8_t *frame, const uint8_t *text,
+                      uint8_t length) {
     if (self->in.any && hc_equal(frame + ID, self->in.last_id, 4)) return true;
     if (frame[INDEX] == 0) {
         hc_copy(self->in.id, frame + ID, 4);

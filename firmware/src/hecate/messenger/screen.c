@@ -73,7 +73,8 @@ bool hc_screen_paint(hc_screen *screen) {
     while (!(cells[screen->next] & STALE)) {
         if (++screen->next == sizeof screen->cells) screen->next = 0;
     }
-    const uint16_t row = screen->next / HC_SCREEN_COLUMNS, column = screen->next % HC_SCREEN_COLUMNS;
+    const uint16_t row = screen->next / HC_SCREEN_COLUMNS;
+    const uint16_t column = screen->next % HC_SCREEN_COLUMNS;
     const uint16_t *colour = colours[screen->styles[row]];
     cells[screen->next] &= (uint8_t)~STALE, screen->stale--;
     hc_rom_copy(glyph + 1, hc_font[cells[screen->next] - ' '], GLYPH_ROWS);

@@ -44,6 +44,7 @@ static void say(hc_terminal *self, hc_style style, const char *text) {
 
 static void on_event(void *context, hc_messenger_event event, const uint8_t *text, uint8_t length) {
     hc_terminal *self = context;
+    self->edited = true;
     if (event == HC_CONNECTED) say(self, HC_NOTE, "connected");
     if (event == HC_UNCONFIRMED) say(self, HC_WARNING, "no answer; this may not have arrived:");
     if (event != HC_CONNECTED) {
@@ -52,11 +53,16 @@ static void on_event(void *context, hc_messenger_event event, const uint8_t *tex
     }
 }
 
-static void set_title(hc_terminal *self, const char *state) {
-    uint8_t title[COLUMNS] = " Hecate | ";
-    const size_t start = length_of((const char *)title), length = length_of(state);
-    hc_copy(title + start, state, length);
-    hc_screen_set_row(&self->screen, 0, HC_TITLE, title, start + length);
+static void show_title(hc_terminal *self) {
+    const char *parts[3] = {" Hecate | ",
+                            self->paired ? hc_mode_name(self->messenger.mode) : "not paired",
+                            self->paired && self->messenger.out.used ? " sending" : ""};
+    uint8_t title[COLUMNS];
+    size_t length = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        for (const char *c = parts[i]; *c && length < COLUMNS;) title[length++] = (uint8_t)*c++;
+    }
+    hc_screen_set_row(&self->screen, 0, HC_TITLE, title, length);
 }
 
 static void start_messenger(hc_terminal *self) {
@@ -65,7 +71,6 @@ static void start_messenger(hc_terminal *self) {
     hc_status status = hc_store_start(&self->hardware->storage, &pairing, seed);
     if (!status) status = hc_messenger_start(&self->messenger, &pairing, seed, on_event, self);
     self->paired = !status;
-    set_title(self, status ? "not paired" : hc_mode_name((hc_mode)pairing.mode));
     if (!status) {
         say(self, HC_NOTE, hc_mode_name((hc_mode)pairing.mode));
     } else {
@@ -159,7 +164,7 @@ bool hc_terminal_poll(hc_terminal *self, uint32_t now_ms) {
     uint8_t frame[HC_MESSENGER_FRAME_BYTES], line[HC_SERIAL_BYTES];
     const size_t length = self->paired ? hc_messenger_poll(&self->messenger, now_ms, frame) : 0;
     if (length) self->hardware->radio(line, hc_serial_write(line, frame, length));
-    if (self->edited) show_input(self);
+    if (self->edited) show_title(self), show_input(self);
     self->edited = false;
     return hc_screen_paint(&self->screen) || length;
 }
