@@ -16,7 +16,7 @@ ENGINES = {"builtin": "built-in 802.11p", "ns3": "ns-3 802.11p"}
 CRYPTOGRAPHY = (
     "Every frame is really made and really checked. A broadcast is verified once, and each "
     "receiver is charged for it. Each station has one processor with a bounded queue, on which an "
-    "operation takes the time that the device profile gives. Latency, load and energy are "
+    "operation takes the profile's time on average. Latency, load and energy are "
     "therefore modelled, from those times and the simulated radio."
 )
 
@@ -99,6 +99,10 @@ def _protocol(settings: Mapping[str, Any], name: str, runs: Sequence[Run]) -> st
         return f"{opening}."
     hz, strategy = settings["beacon_hz"], settings["pseudonyms"]["strategy"]
     beacons = f"signs beacons at {hz:g} Hz" if hz else "sends no beacons"
+    if hz and settings["envelope"] != "hecate":
+        beacons += (
+            f" (in the envelope `{settings['envelope']}` with `ecc`, and with no other suite)"
+        )
     changes = "keeps one certificate"
     if strategy != "none":
         changes = f"changes its pseudonym by the strategy `{strategy}`"

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hecate._errors import InputError, RunError
+from hecate._output.tables import Table
 from hecate._scenario import defaults, parse_value
 from hecate._sweep import findings, report, runner
 from hecate._sweep.analysis import Samples
@@ -78,7 +79,7 @@ def command(
 
 def _print(samples: Samples, seeds: int) -> None:
     tables = [findings.table(samples, factor) for factor in samples.factors]
-    tables = [table for table in tables if table.rows]
+    tables = [_narrow(table) for table in tables if table.rows]
     if not tables and len(samples.factors) == 1:
         tables = [report.summary(samples)]
     terminal.say()
@@ -88,6 +89,18 @@ def _print(samples: Samples, seeds: int) -> None:
     for sentence in findings.sentences(samples, seeds):
         terminal.say(sentence)
     terminal.say()
+
+
+def _narrow(table: Table) -> Table:
+    """A table of several values' differences without its means, to fit a terminal."""
+    if len(table.columns) == len(findings.DIFFERENCE_COLUMNS) + 3:
+        return table
+    return replace(
+        table,
+        columns=["Quantity", "Value", *table.columns[4:]],
+        rows=[[*row[:2], *row[4:]] for row in table.rows],
+        best=frozenset((row, column - 2) for row, column in table.best),
+    )
 
 
 def _varied(options: tuple[str, ...]) -> dict[str, list[Any]]:
