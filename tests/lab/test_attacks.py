@@ -68,6 +68,25 @@ def test_the_same_outsiders_succeed_without_cryptography(attack, town, simulate)
     assert score["succeeded"] > 0.25 * score["attempts"] > 100
 
 
+@pytest.mark.parametrize("suite", ["routis-ecc", "routis-hecc2", "routis-hecc3"])
+def test_the_published_protocol_fails_where_its_flaws_say(suite, busy_street, simulate):
+    def score(attack):
+        attackers = {"all": {"share": 0.15}}
+        settings = {"protocol": "routis", "rsus": 1, "attackers": attackers}
+        return simulate(busy_street, suite, attacks=[attack], **settings)["attacks"][attack]
+
+    # Every Accept gives its session key away.
+    overheard = score("eavesdrop")
+    assert overheard["succeeded"] == overheard["attempts"] > 5
+    # Headers and announcements are unsigned, and no time is checked.
+    for attack in ["tamper", "replay", "rogue-rsu"]:
+        assert score(attack)["succeeded"] > 0, attack
+    # Only the elliptic scheme signs with the certified key.
+    injected = score("inject")
+    assert injected["attempts"] > 0
+    assert (injected["succeeded"] > 0) == (suite != "routis-ecc")
+
+
 def test_a_flood_fills_no_table_and_keeps_nobody_out(town, simulate):
     run = simulate(town, "hecc2", duration=30, attacks=["flood"])
     score = run["attacks"]["flood"]

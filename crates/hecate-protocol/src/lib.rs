@@ -6,7 +6,6 @@
 pub mod attack;
 pub mod envelope;
 mod linkage;
-#[allow(dead_code, unused_imports)]
 mod routis;
 mod secure;
 mod settings;
@@ -62,6 +61,24 @@ pub fn deployment_with_envelope(
     crypto: &dyn Suite,
     rng: &mut dyn CryptoRng,
 ) -> Result<Box<dyn Deployment>, SetupError> {
+    Ok(match stations(settings, envelope, crypto, rng)? {
+        Stations::Secure(secure) => Box::new(secure),
+        Stations::Routis(routis) => Box::new(routis),
+    })
+}
+
+/// A deployment whose protocol is still known, as attackers need it.
+enum Stations {
+    Secure(secure::Secure),
+    Routis(routis::Routis),
+}
+
+fn stations(
+    settings: &Settings,
+    envelope: Option<Rc<dyn Envelope>>,
+    crypto: &dyn Suite,
+    rng: &mut dyn CryptoRng,
+) -> Result<Stations, SetupError> {
     settings.validate().map_err(SetupError::Settings)?;
     if envelope.is_some() != (settings.envelope != BeaconFormat::Hecate) {
         return Err(SetupError::Settings("envelope does not name the envelope given".into()));
@@ -74,8 +91,10 @@ pub fn deployment_with_envelope(
                 crypto.info().name
             )))
         }
-        Protocol::Secure => Ok(Box::new(secure::Secure::new(settings, envelope, crypto, rng)?)),
-        Protocol::Routis => Ok(Box::new(routis::Routis::new(settings, crypto, rng)?)),
+        Protocol::Secure => {
+            secure::Secure::new(settings, envelope, crypto, rng).map(Stations::Secure)
+        }
+        Protocol::Routis => routis::Routis::new(settings, crypto, rng).map(Stations::Routis),
     }
 }
 

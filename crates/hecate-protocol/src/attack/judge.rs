@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::outsider::LONGEST_DELAY;
 use super::{Attack, Plan};
 use crate::Settings;
+use crate::routis::IssuedKeys;
 use crate::secure::fragment::Reassembly;
 use crate::secure::geometry::distance;
 use crate::secure::roadside::Backhaul;
@@ -90,6 +91,14 @@ pub(super) struct Ledger {
 pub(super) enum Learned {
     /// Where the sender of a report was.
     Place(Motion),
+    /// The session key in an Accept, if it found one.
+    Key(Option<[u8; 32]>),
+}
+
+/// What each protocol lets the judge see.
+pub(super) enum Truth {
+    Authority(Rc<RefCell<Backhaul>>),
+    SessionKeys(IssuedKeys),
 }
 
 impl Ledger {
@@ -136,7 +145,7 @@ impl Ledger {
 pub struct Judge {
     plans: Rc<BTreeMap<u32, Plan>>,
     ledger: Rc<RefCell<Ledger>>,
-    backhaul: Option<Rc<RefCell<Backhaul>>>,
+    truth: Truth,
     tolerance: Nanos,
     /// Each sender's place when it last sent, and what its last judged frame has counted for.
     senders: FxHashMap<(bool, u32), (Motion, Counted)>,
@@ -181,7 +190,7 @@ impl Judge {
         settings: &Settings,
         plans: Rc<BTreeMap<u32, Plan>>,
         ledger: Rc<RefCell<Ledger>>,
-        backhaul: Option<Rc<RefCell<Backhaul>>>,
+        truth: Truth,
     ) -> Self {
         let history =
             plans.values().any(|plan| plan.attack == Attack::Replay).then(History::default);
@@ -189,7 +198,7 @@ impl Judge {
         Self {
             plans,
             ledger,
-            backhaul,
+            truth,
             tolerance,
             senders: FxHashMap::default(),
             handling: 0,
@@ -210,7 +219,7 @@ impl Judge {
     pub fn transmitted(&mut self, time: Nanos, place: Motion, seen: &Seen<'_>) {
         self.senders.entry(key(&seen.sender)).or_default().0 = place;
         if let Some(history) = &mut self.history {
-            history.record(time, seen, self.backhaul.is_some());
+            history.record(time, seen, matches!(self.truth, Truth::Authority(_)));
         }
     }
 
@@ -263,6 +272,9 @@ impl Judge {
             Some(Learned::Place(read)) => {
                 truth.is_some_and(|truth| distance(read, truth) < READ_WITHIN_M)
             }
+            Some(Learned::Key(key)) => key.is_some_and(|key| {
+                matches!(&self.truth, Truth::SessionKeys(keys) if keys.borrow().contains(&key))
+            }),
             None => return,
         };
         self.count(
@@ -300,9 +312,8 @@ impl Judge {
         if let Some(flood) = scores.get_mut(&Attack::Flood) {
             flood.largest_table = Some(ledger.fullest_table as u64);
         }
-        let Some(backhaul) = self.backhaul.as_ref().map(|backhaul| backhaul.borrow()) else {
-            return scores;
-        };
+        let Truth::Authority(backhaul) = &self.truth else { return scores };
+        let backhaul = backhaul.borrow();
         let (mut accused, mut wronged) = (0, 0);
         for (record, index) in backhaul.authority.vehicles.iter().zip(&ledger.enrolled) {
             let Some(score) = self.plans.get(index).and_then(|plan| scores.get_mut(&plan.attack))
@@ -356,6 +367,10 @@ impl History {
         });
         if seen.message != REPLAYED {
             original.sent = time;
+            // The published protocol repeats its broadcasts byte for byte, each to be taken anew.
+            if !secure {
+                original.accepted_by.clear();
+            }
         }
     }
 

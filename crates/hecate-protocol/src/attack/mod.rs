@@ -19,14 +19,15 @@ use std::rc::Rc;
 use hecate_crypto::{CryptoRng, Error, Suite};
 use serde::{Deserialize, Serialize};
 
+use crate::routis::Routis;
 use crate::secure::Secure;
 use crate::settings::nanos;
 use crate::station::{Deployment, Kind, Nanos, Participant, Station};
-use crate::{BeaconFormat, Protocol, Settings, SetupError};
+use crate::{BeaconFormat, Protocol, Settings, SetupError, Stations};
 use forgery::Forger;
 use insider::Insider;
-use judge::Ledger;
 pub use judge::{Judge, Score, Seen};
+use judge::{Ledger, Truth};
 pub use listener::Listener;
 use outsider::{Outsider, Tools};
 use watched::Watched;
@@ -107,19 +108,22 @@ pub fn deployment(
     crypto: &dyn Suite,
     rng: &mut dyn CryptoRng,
 ) -> Result<(Box<dyn Deployment>, Judge), SetupError> {
-    settings.validate().map_err(SetupError::Settings)?;
     for plan in plans.values() {
         let refuse = |why| SetupError::Settings(format!("the attack {:?} {why}", plan.attack));
         plan.attack.check(settings).map_err(refuse)?;
     }
     let (plans, ledger) = (Rc::new(plans), Rc::<RefCell<Ledger>>::default());
-    let secure = Secure::new(settings, None, crypto, rng)?;
-    let judge = Judge::new(settings, plans.clone(), ledger.clone(), Some(secure.backhaul.clone()));
-    Ok((Box::new(UnderAttack { secure, plans, ledger }), judge))
+    let stations = crate::stations(settings, None, crypto, rng)?;
+    let truth = match &stations {
+        Stations::Secure(secure) => Truth::Authority(secure.backhaul.clone()),
+        Stations::Routis(routis) => Truth::SessionKeys(routis.issued_keys()),
+    };
+    let judge = Judge::new(settings, plans.clone(), ledger.clone(), truth);
+    Ok((Box::new(UnderAttack { stations, plans, ledger }), judge))
 }
 
 struct UnderAttack {
-    secure: Secure,
+    stations: Stations,
     plans: Rc<BTreeMap<u32, Plan>>,
     ledger: Rc<RefCell<Ledger>>,
 }
@@ -131,29 +135,53 @@ impl Deployment for UnderAttack {
         crypto: &dyn Suite,
         rng: &mut dyn CryptoRng,
     ) -> Result<Box<dyn Station>, Error> {
-        let (secure, ledger) = (&self.secure, self.ledger.clone());
-        if who.kind == Kind::Roadside {
-            return Ok(Box::new(Watched::roadside(secure.roadside(who, crypto, rng)?, ledger)));
+        let plan = self.plans.get(&who.index).filter(|_| who.kind == Kind::Vehicle).cloned();
+        let part = (who, plan, self.ledger.clone());
+        match &mut self.stations {
+            Stations::Secure(secure) => secure_station(secure, part, crypto, rng),
+            Stations::Routis(routis) => routis_station(routis, part, crypto, rng),
         }
-        let plan = self.plans.get(&who.index).cloned();
-        if let Some(plan) = plan.clone().filter(|plan| !plan.attack.is_inside()) {
-            let forger = Forger::new(secure.common.clone(), crypto, rng)?;
-            let impostor = forger.impostor(plan.attack, who, crypto, rng)?;
-            return Ok(Box::new(Outsider::new(
-                plan,
-                Tools::Secure(forger.into()),
-                impostor,
-                ledger,
-            )));
-        }
-        let vehicle = secure.vehicle(who, crypto, rng)?;
-        ledger.borrow_mut().enrolled.push(who.index);
-        Ok(match plan {
-            Some(plan) => {
-                let forger = Forger::new(secure.common.clone(), crypto, rng)?;
-                Box::new(Insider::new((who.index, plan), vehicle, forger, ledger))
-            }
-            None => Box::new(Watched::vehicle(vehicle, ledger)),
-        })
     }
+}
+
+/// A participant, its plan if it attacks, and the judge's ledger.
+type Part<'a> = (&'a Participant, Option<Plan>, Rc<RefCell<Ledger>>);
+
+fn secure_station(
+    secure: &Secure,
+    (who, plan, ledger): Part<'_>,
+    crypto: &dyn Suite,
+    rng: &mut dyn CryptoRng,
+) -> Result<Box<dyn Station>, Error> {
+    if who.kind == Kind::Roadside {
+        return Ok(Box::new(Watched::roadside(secure.roadside(who, crypto, rng)?, ledger)));
+    }
+    if plan.as_ref().is_none_or(|plan| plan.attack.is_inside()) {
+        ledger.borrow_mut().enrolled.push(who.index);
+    }
+    let Some(plan) = plan else {
+        return Ok(Box::new(Watched::vehicle(secure.vehicle(who, crypto, rng)?, ledger)));
+    };
+    let forger = Forger::new(secure.common.clone(), crypto, rng)?;
+    if plan.attack.is_inside() {
+        let vehicle = secure.vehicle(who, crypto, rng)?;
+        return Ok(Box::new(Insider::new((who.index, plan), vehicle, forger, ledger)));
+    }
+    let impostor = forger.impostor(plan.attack, who, crypto, rng)?;
+    Ok(Box::new(Outsider::new(plan, Tools::Secure(forger.into()), impostor, ledger)))
+}
+
+fn routis_station(
+    routis: &mut Routis,
+    (who, plan, ledger): Part<'_>,
+    crypto: &dyn Suite,
+    rng: &mut dyn CryptoRng,
+) -> Result<Box<dyn Station>, Error> {
+    let Some(plan) = plan else { return routis.station(who, crypto, rng) };
+    let impostor = match plan.attack {
+        Attack::Inject => Some(routis.impostor(Kind::Vehicle, who, crypto, rng)?),
+        Attack::RogueRsu => Some(routis.impostor(Kind::Roadside, who, crypto, rng)?),
+        _ => None,
+    };
+    Ok(Box::new(Outsider::new(plan, Tools::Routis, impostor, ledger)))
 }

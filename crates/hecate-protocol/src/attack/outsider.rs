@@ -10,6 +10,7 @@ use super::eavesdrop::Eavesdropper;
 use super::forgery::{self, Forger};
 use super::judge::{self, Learned, Ledger};
 use super::{Attack, Plan};
+use crate::routis;
 use crate::secure::common::around;
 use crate::secure::fragment::{self, Reassembly};
 use crate::station::{Address, Context, Event, Frame, Nanos, Output, SECOND, Station};
@@ -23,6 +24,7 @@ pub(super) const LONGEST_DELAY: Nanos = 30 * SECOND;
 /// What it knows of the protocol.
 pub(super) enum Tools {
     Secure(Box<Forger>),
+    Routis,
 }
 
 pub(super) struct Outsider {
@@ -68,8 +70,15 @@ impl Outsider {
                 let place = self.eavesdropper.listen(cx, to, message).ok().flatten();
                 self.claim(cx, place.map(Learned::Place));
             }
+            (Attack::Eavesdrop, Tools::Routis) => {
+                self.claim(
+                    cx,
+                    routis::recover_session_key(cx.crypto, cx.now, message).map(Learned::Key),
+                );
+            }
             (Attack::Tamper | Attack::Replay, _) => self.copy(cx, to, message),
             (_, Tools::Secure(forger)) => drop(forger.overhear(cx, to, message)),
+            (_, Tools::Routis) => {}
         }
     }
 
@@ -121,6 +130,7 @@ impl Outsider {
     fn send(&self, cx: &mut Context<'_>, to: Address, name: &'static str, message: Vec<u8>) {
         let frame_bytes = match &self.tools {
             Tools::Secure(forger) => forger.common.settings.frame_bytes,
+            Tools::Routis => usize::MAX,
         };
         fragment::send(cx, to, name, message, frame_bytes);
     }
