@@ -19,10 +19,11 @@ def _needs_sumo(tool):
     tool("sumo")
 
 
-def osm(highway="residential"):
+def osm(highway="residential", scale=1):
     """Three streets by three, about 200 m apart."""
+    north, east = 0.0018 * scale, 0.0028 * scale
     nodes = [
-        f'<node id="{1 + 3 * i + j}" lat="{50 + 0.0018 * i}" lon="{8 + 0.0028 * j}"/>'
+        f'<node id="{1 + 3 * i + j}" lat="{50 + north * i}" lon="{8 + east * j}"/>'
         for i in range(3)
         for j in range(3)
     ]
@@ -89,10 +90,12 @@ def test_a_map_gives_the_same_traffic_however_it_is_packed(tmp_path):
 
 def test_density_and_seed_shape_a_maps_traffic_and_a_jam_is_reported(tmp_path):
     (tmp_path / "map.osm").write_text(osm())
-    one, other, jam = (
-        traffic.load(tmp_path / "map.osm", TrafficSettings(density=density), duration=20, seed=seed)
-        for density, seed in [(4, 1), (4, 2), (110, 1)]
+    (tmp_path / "small.osm").write_text(osm(scale=0.3))
+    one, other = (
+        traffic.load(tmp_path / "map.osm", TrafficSettings(density=4), duration=20, seed=seed)
+        for seed in (1, 2)
     )
+    jam = traffic.load(tmp_path / "small.osm", TrafficSettings(density=130), duration=5)
     assert one.facts["peak_present"] == pytest.approx(4 * one.facts["sumo"]["lane_km"], abs=1)
     assert one.trace.positions(5) != other.trace.positions(5)
     assert one.warnings == []
@@ -107,6 +110,14 @@ def test_a_configuration_runs_as_it_is_and_writes_nothing(scenario, tmp_path):
     assert (facts["sumo"]["waiting"], facts["sumo"]["teleports"]) == (0, 0)
     assert sorted(tmp_path.rglob("*")) == before
     assert traffic.load(path, duration=10).facts["end_s"] == 110
+
+
+def test_a_route_file_may_include_another(scenario, tmp_path):
+    path = scenario()
+    home = path.parents[1].rename(tmp_path / "plain")
+    (home / "run/routes.xml").rename(home / "flows.xml")
+    (home / "run/routes.xml").write_text('<routes><include href="../flows.xml"/></routes>')
+    assert traffic.load(home / "run/my.cfg").facts["vehicles"] == 12
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def simulate(shop: Workshop, duration: float | None) -> Path:
         ElementTree.SubElement(root, name, value=value)
     copy = shop.name_for(shop.source)
     ElementTree.ElementTree(root).write(shop.folder / copy, encoding="utf-8")
-    net = shop.folder / values["net-file"]
+    net = shop.folder / values["net-file"].partition(",")[0]
     origin = {
         "seed": int(_seconds(shop, "seed", values["seed"])),
         "cut_at_s": wanted if duration is None and wanted < length else None,
@@ -86,7 +86,7 @@ def _copied_options(shop: Workshop) -> dict[str, str]:
 def _known_options(shop: Workshop) -> dict[str, _Option]:
     """This version's options, under every name that they have."""
     shop.run("sumo", "--save-template", "template.xml")
-    known = {}
+    known: dict[str, _Option] = {}
     for section in _parse(shop.folder / "template.xml"):
         for element in section:
             option = _Option(element.tag, section.tag, element.get("type") == "FILE")

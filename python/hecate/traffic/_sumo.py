@@ -49,6 +49,9 @@ class Workshop:
 
     def borrow(self, file: Path) -> str:
         """A plain name for a file that is only read. SUMO splits paths at commas."""
+        # Where it can, SUMO gets the real path, from which the file's includes lead.
+        if re.fullmatch(r"[\w./\\:-]+", str(file.resolve()), re.ASCII):
+            return str(file.resolve())
         name = self.name_for(file)
         try:
             (self.folder / name).symlink_to(file.resolve())
