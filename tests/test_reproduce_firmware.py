@@ -4,7 +4,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from hecate.cli import main
+from hecate.cli.reproduce import command
 from hecate.reproduce import Request, _firmware, _routis_boards, marin2015
 
 
@@ -15,8 +15,8 @@ def fake_checkout(monkeypatch, folder, program):
 
 def test_marin2015_without_a_checkout(monkeypatch, tmp_path):
     monkeypatch.setattr(_firmware, "_checkout", lambda: None)
-    arguments = ["reproduce", "marin2015", "--json", "--out", str(tmp_path / "out")]
-    done = CliRunner().invoke(main, arguments)
+    arguments = ["marin2015", "--json", "--out", str(tmp_path / "out")]
+    done = CliRunner().invoke(command, arguments)
     assert done.exit_code == 0, done.output
     result = json.loads((tmp_path / "out/reproduction.json").read_text())
     rows = {row["quantity"]: row for row in result["rows"]}

@@ -129,7 +129,12 @@ def test_a_star_under_loss_damage_and_repeats(network, rng, method):
 def test_an_altered_message_gives_the_authenticator_no_key(network, rng, method, step):
     network = network(method)
 
+    def failed():
+        return any(frame[13:17] == b"\0\0\4\4" for _, frame in network.frames)
+
     def air(frame):
+        if failed():
+            return []
         packets = list(dict.fromkeys(network.method_packets()))
         if len(packets) <= step or frame[16:-2] != packets[step]:
             return [frame]
@@ -139,8 +144,7 @@ def test_an_altered_message_gives_the_authenticator_no_key(network, rng, method,
 
     network.air = air
     network.run(18)
-    assert network.keys(1) == (b"", b"")
-    assert any(frame[16:17] == b"\4" for _, frame in network.frames), "no EAP-Failure"
+    assert network.keys(1) == (b"", b"") and failed()
     network.air = lambda frame: [frame]
     network.run(60)
     assert agreed(network)

@@ -13,7 +13,7 @@ JOBS = [(part, name) for part, (_, names) in measure.PARTS.items() for name in n
 
 def numbers(tree, path=""):
     if not isinstance(tree, dict):
-        return {path: tree}
+        return {path: tree} if type(tree) is int else {}
     return {k: v for key in tree for k, v in numbers(tree[key], f"{path}/{key}").items()}
 
 

@@ -68,4 +68,4 @@ def save(path: Path, *displays: Display) -> None:
     gap = np.full((HEIGHT, 16), 0xFFFF, np.uint16)
     pixels = np.hstack([part for display in displays for part in (gap, display.pixels())][1:])
     channels = [(pixels >> 11) / 31, (pixels >> 5 & 63) / 63, (pixels & 31) / 31]
-    imsave(path, np.dstack(channels), format="png", metadata={"Software": None})
+    imsave(path, np.dstack(channels), format="png")
