@@ -143,7 +143,7 @@ def test_an_altered_message_gives_the_authenticator_no_key(network, rng, method,
         return [with_fcs(body)]
 
     network.air = air
-    network.run(18)
+    network.run(30)
     assert network.keys(1) == (b"", b"") and failed()
     network.air = lambda frame: [frame]
     network.run(60)
