@@ -30,7 +30,9 @@ class Listing:
         self(f".size {name}, . - {name}")
 
     def text(self) -> str:
-        return "\n".join([*self._lines, "#endif", ""])
+        # Without this note, even an empty file makes a Linux program's stack executable.
+        note = ["#ifdef __linux__", '.section .note.GNU-stack, "", %progbits', "#endif"]
+        return "\n".join([*self._lines, "#endif", *note, ""])
 
 
 def column(k: int, limbs: int) -> list[tuple[int, int]]:
