@@ -3,7 +3,8 @@
     python examples/study/neighbours.py [DEVICE...] > neighbours.csv
 
 For each pair of suite and device, and each seed, this searches for the largest crowd in which at
-most 1% of the beacons that arrive are dropped unchecked. docs/study.md discusses the result.
+most 10% of the beacons are lost on the air, and at most 1% of those that arrive are dropped
+unchecked. docs/study.md discusses the result.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from hecate import devices
 HOST_SUITES = ("ecc", "hecc2", "hecc3", "ristretto255", "ml-dsa", "fn-dsa")
 BEACON_HZ = 10
 MOST_DROPPED = 0.01
-FULL_CHANNEL = 0.6
+MOST_LOST = 0.1
 CROWD_RADIUS_M = 50
 # Beacons that each vehicle is sent in one run. Its queue of 64 then hides at most 0.64% of them.
 ARRIVALS = 10_000
@@ -51,17 +52,22 @@ def main() -> None:
 
 def capacities(suite: str, device: dict[str, Any], seeds: int) -> Iterator[tuple[int, int, str]]:
     """For each seed: the most neighbours, and what stops more."""
-    costs = device["suites"][suite]
-    guess = min(1e6 / BEACON_HZ / costs["verify"]["us"], 100)
+    guess = first_guess(device["suites"][suite]["verify"]["us"], suite)
     for seed in range(1, seeds + 1):
 
         @cache
         def limit(neighbours: int, seed: int = seed) -> str | None:
             return limit_reached(crowd(neighbours, suite, device, seed))
 
-        most = largest(lambda neighbours: limit(neighbours) is None, round(guess))
-        yield seed, most, str(limit(most + 1))
-        guess = most
+        guess, too_many = bracket(lambda neighbours: limit(neighbours) is None, guess)
+        yield seed, guess, str(limit(too_many))
+
+
+def first_guess(verify_us: float, suite: str) -> int:
+    """Where the search starts: the nearer of the two limits, by arithmetic alone."""
+    signature = hecate.Suite(suite).generate_key().sign(b"")
+    air_us = 135 + 1.45 * len(signature)  # Roughly, at 6 Mbit/s; losses begin near 40% load.
+    return round(min(1 / verify_us, 0.4 / air_us) * 1e6 / BEACON_HZ)
 
 
 def limit_reached(run: dict[str, Any]) -> str | None:
@@ -71,7 +77,7 @@ def limit_reached(run: dict[str, Any]) -> str | None:
     due = BEACON_HZ * run["duration_s"] * run["vehicles"]
     if beacons["dropped"] > MOST_DROPPED * beacons["received"] or beacons["sent"] < 0.95 * due:
         return "processor"
-    return "channel" if run["channel"]["busy_ratio"] > FULL_CHANNEL else None
+    return "channel" if run["channel"]["delivery_ratio"] < 1 - MOST_LOST else None
 
 
 def crowd(neighbours: int, suite: str, device: dict[str, Any], seed: int) -> dict[str, Any]:
@@ -90,17 +96,18 @@ def crowd(neighbours: int, suite: str, device: dict[str, Any], seed: int) -> dic
         return hecate.compare(trace, suites=[suite], seed=seed, settings=settings).runs[0]
 
 
-def largest(holds: Callable[[int], bool], guess: int) -> int:
-    """The largest count for which `holds`, or 0: by widening steps from a guess, then halving."""
-    low, high, step = max(guess, 1), max(guess, 1) + 1, 1
+def bracket(holds: Callable[[int], bool], guess: int) -> tuple[int, int]:
+    """A count that `holds` (or 0) and one that does not, 1 or 2% apart."""
+    close = step = max(guess // 50, 1)
+    low, high = max(guess, 1), max(guess, 1) + step
     while low > 0 and not holds(low):
         low, high, step = max(low - step, 0), low, 3 * step
     while holds(high):
         low, high, step = high, high + step, 3 * step
-    while high - low > 1:
+    while high - low > close:
         middle = (low + high) // 2
         low, high = (middle, high) if holds(middle) else (low, middle)
-    return low
+    return low, high
 
 
 if __name__ == "__main__":
