@@ -6,8 +6,10 @@ mod endomorphism;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod variable_base;
 
+use alloc::vec::Vec;
 use core::ops::Neg;
 
 use crate::field::{Field, Fp1485 as F};
@@ -113,9 +115,15 @@ impl Divisor {
 
     /// s·G + e times this divisor, all public. `table` must be this divisor's.
     pub fn mul_add_base_vartime(&self, e: &Scalar, s: &Scalar, table: Option<&KeyTable>) -> Self {
-        let product = table.and_then(|table| table.mul_vartime(e));
-        let product = product.unwrap_or_else(|| variable_base::mul_vartime(self, e));
-        Self::finish_vartime(&table::base().mul_add_vartime(s.limbs(), product))
+        let mut terms: Vec<_> = table::base().terms_vartime(s.limbs()).collect();
+        let rest = match table.and_then(|table| table.terms_vartime(e)) {
+            Some(more) => {
+                terms.extend(more);
+                Self::IDENTITY.running()
+            }
+            None => variable_base::mul_vartime(self, e),
+        };
+        Self::finish_vartime(&curve().plus(&rest, &tree::total_vartime(&terms)))
     }
 
     /// The result of a chain of formulas on a secret, or `slowly`'s if one of them did not apply.

@@ -7,6 +7,7 @@ use once_cell::race::OnceBox;
 use subtle::{Choice, ConditionallySelectable};
 use zeroize::Zeroizing;
 
+use super::tree::total;
 use super::{Divisor, F, Order, Scalar, curve};
 use crate::field::Field;
 use crate::mumford::{Running, Weighted};
@@ -44,10 +45,9 @@ impl KeyTable {
         Table::new(key, KEY_ROWS).map(Self)
     }
 
-    /// e times the key, if e is short enough.
-    pub(super) fn mul_vartime(&self, e: &Scalar) -> Option<Running<F>> {
-        let short = e.limbs()[2..].iter().all(|&limb| limb == 0);
-        short.then(|| self.0.mul_add_vartime(e.limbs(), Divisor::IDENTITY.running()))
+    /// Entries that add up to e times the key, if e is short enough.
+    pub(super) fn terms_vartime(&self, e: &Scalar) -> Option<impl Iterator<Item = Weighted<F>>> {
+        e.limbs()[2..].iter().all(|&limb| limb == 0).then(|| self.0.terms_vartime(e.limbs()))
     }
 }
 
@@ -76,22 +76,18 @@ impl Table {
         for (limb, n) in odd.iter_mut().zip(Order::LIMBS) {
             (*limb, carry) = limb.carrying_add(n & even, carry);
         }
-        let curve = curve();
-        let term = |row| self.select(row, digit(&odd, row, ROWS));
-        (1..ROWS).fold(term(0), |sum, row| curve.add_mixed(&sum, &term(row)))
+        let terms: [_; ROWS] = core::array::from_fn(|row| self.select(row, digit(&odd, row, ROWS)));
+        total(&mut *Zeroizing::new(terms))
     }
 
-    /// `sum` plus the multiple by a public k, which must fit the rows.
-    pub(super) fn mul_add_vartime(&self, k: &[u64; 6], mut sum: Running<F>) -> Running<F> {
-        let curve = curve();
-        let signed = |entry: &Entry, negative: bool| {
-            Running::Usual(entry.unpack(Choice::from(u8::from(negative))))
-        };
-        for (i, row) in self.0.iter().enumerate() {
+    /// Entries that add up to the multiple by a public k, which must fit the rows.
+    pub(super) fn terms_vartime(&self, k: &[u64; 6]) -> impl Iterator<Item = Weighted<F>> {
+        let odd = self.0.iter().enumerate().map(|(i, row)| {
             let (index, negative) = locate(digit(k, i, self.0.len()));
-            sum = curve.plus(&sum, &signed(&row[index as usize], negative == 1));
-        }
-        if k[0] & 1 == 0 { curve.plus(&sum, &signed(&self.0[0][0], true)) } else { sum }
+            row[index as usize].unpack(Choice::from(negative as u8))
+        });
+        // The digits are those of k | 1, which is one too many if k is even.
+        odd.chain((k[0] & 1 == 0).then(|| self.0[0][0].unpack(Choice::from(1))))
     }
 
     /// (2·digit − 63)·64^row times the divisor, for a secret digit below 64.

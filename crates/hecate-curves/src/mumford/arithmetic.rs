@@ -60,8 +60,14 @@ pub(crate) trait Arithmetic {
         plus: [(Self::Element, Self::Element); P],
         minus: [(Self::Element, Self::Element); M],
     ) -> Self::Element {
-        let sum = plus.into_iter().fold(start, |sum, (a, b)| self.add(sum, self.mul(a, b)));
-        minus.into_iter().fold(sum, |sum, (a, b)| self.sub(sum, self.mul(a, b)))
+        let mut sum = start;
+        for (a, b) in plus {
+            sum = self.add(sum, self.mul(a, b));
+        }
+        for (a, b) in minus {
+            sum = self.sub(sum, self.mul(a, b));
+        }
+        sum
     }
 }
 

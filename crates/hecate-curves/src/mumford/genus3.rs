@@ -12,9 +12,23 @@
 //! the curve by their determinant clears the denominators. The formulas fail exactly when that
 //! determinant is zero, which covers equal u in an addition and every result of lower weight.
 //!
-//! On y² = x⁷ + a, a doubling takes 86 products and a mixed addition 92, squares included.
+//! On y² = x⁷ + a, a doubling takes 87 products and a mixed addition 92, squares included. An
+//! addition takes 65 if it is given the determinant's inverse.
 
 use super::{Arithmetic, Curve, Weighted};
+
+/// The solution of the linear equations: each unknown times the determinant.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Chord<E> {
+    pub(crate) determinant: E,
+    minus_b: E,
+    c1: E,
+    minus_c0: E,
+    /// Of u₁ − u₂ and u₂.
+    resultant: E,
+}
+
+impl<E: Copy + Default> zeroize::DefaultIsZeroes for Chord<E> {}
 
 impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
     /// The tangent: 2v stands in for u₁ − u₂, and (f − v²)/u modulo u for v₂ − v₁.
@@ -40,45 +54,81 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
                 rest[i] = k.sum(k.add(rest[i], q), [], [(f6, a.u[i])]);
             }
         }
-        self.chord3(a, None, &twice, &rest)
+        self.by_rescaling(a, None, &self.solve(&a.u, &twice, &rest))
     }
 
     pub(super) fn add3(&self, a: &Weighted<E>, b: &Weighted<E>) -> Weighted<E> {
+        self.by_rescaling(a, Some(&b.u), &self.chord(a, b))
+    }
+
+    /// The function through two divisors whose coordinates are for one z.
+    pub(crate) fn chord(&self, a: &Weighted<E>, b: &Weighted<E>) -> Chord<E> {
         let k = &self.field;
         let du = [k.sub(a.u[0], b.u[0]), k.sub(a.u[1], b.u[1]), k.sub(a.u[2], b.u[2])];
         let dv = [k.sub(b.v[0], a.v[0]), k.sub(b.v[1], a.v[1]), k.sub(b.v[2], a.v[2])];
-        self.chord3(a, Some(&b.u), &du, &dv)
+        self.solve(&b.u, &du, &dv)
     }
 
-    /// `other` is the second divisor's u, unless that is the first's.
+    /// a + b with z unchanged, given their chord and the inverse of its determinant.
+    pub(crate) fn add_by_inverse(
+        &self,
+        a: &Weighted<E>,
+        b: &Weighted<E>,
+        chord: &Chord<E>,
+        inverse: E,
+    ) -> Weighted<E> {
+        let (k, zero) = (&self.field, self.field.zero());
+        let (shift, c1) = (k.sum(zero, [], [(chord.minus_b, inverse)]), k.mul(chord.c1, inverse));
+        let e = k.sum(zero, [], [(chord.minus_c0, inverse), (c1, shift)]);
+        self.third(a, &b.u, &[shift, c1, e, k.mul(chord.resultant, inverse)])
+    }
+
     #[inline(never)]
-    fn chord3(
+    fn solve(&self, modulus: &[E; 3], du: &[E; 3], dv: &[E; 3]) -> Chord<E> {
+        let (xdu, xdv) = (self.times_x(du, modulus), self.times_x(dv, modulus));
+        let (n, m) = (self.cross(du, &xdu), self.cross(&xdv, dv));
+        Chord {
+            determinant: self.dot(&n, dv),
+            minus_b: self.dot(&n, &xdv),
+            c1: self.dot(&m, du),
+            minus_c0: self.dot(&m, &xdu),
+            resultant: self.dot(&n, &self.times_x(&xdu, modulus)),
+        }
+    }
+
+    /// The sum on the curve rescaled by the determinant. `other` is the second divisor's u,
+    /// unless that is the first's.
+    #[inline(never)]
+    fn by_rescaling(
         &self,
         first: &Weighted<E>,
         other: Option<&[E; 3]>,
-        du: &[E; 3],
-        dv: &[E; 3],
+        chord: &Chord<E>,
     ) -> Weighted<E> {
-        let (k, zero, modulus) = (&self.field, self.field.zero(), other.unwrap_or(&first.u));
-        let (xdu, xdv) = (self.times_x(du, modulus), self.times_x(dv, modulus));
-        let (n, m) = (self.cross(du, &xdu), self.cross(&xdv, dv));
-        let d = self.dot(&n, dv);
+        let (k, zero, d) = (&self.field, self.field.zero(), chord.determinant);
         let d2 = k.square(d);
-        let b = k.sum(zero, [], [(self.dot(&n, &xdv), d)]);
-        let c1 = self.dot(&m, du);
-        // With e = c(−b) and w = resultant/d, the value −a/(x + b) takes no further division.
-        let e = k.sum(zero, [], [(self.dot(&m, &xdu), d2), (c1, b)]);
-        let w = k.mul(self.dot(&n, &self.times_x(&xdu, modulus)), d2);
-
-        let (d3, d4, z) = (k.mul(d, d2), k.square(d2), k.mul(first.z, d));
-        let d6 = k.square(d3);
-        let u = [k.mul(first.u[0], d6), k.mul(first.u[1], d4), k.mul(first.u[2], d2)];
-        let t = match other {
-            Some(t) => [k.mul(t[0], d6), k.mul(t[1], d4), k.mul(t[2], d2)],
-            None => u,
+        let (d3, d4) = (k.mul(d, d2), k.square(d2));
+        let (d6, Weighted { u, v, z }) = (k.square(d3), first);
+        let scaled = Weighted {
+            u: [k.mul(u[0], d6), k.mul(u[1], d4), k.mul(u[2], d2)],
+            v: [k.mul(v[0], k.mul(d3, d4)), k.mul(v[1], k.mul(d2, d3)), k.mul(v[2], d3)],
+            z: k.mul(*z, d),
         };
-        let (v1, v2) = (k.mul(first.v[1], k.mul(d2, d3)), k.mul(first.v[2], d3));
+        let other = match other {
+            Some(t) => [k.mul(t[0], d6), k.mul(t[1], d4), k.mul(t[2], d2)],
+            None => scaled.u,
+        };
+        let b = k.sum(zero, [], [(chord.minus_b, d)]);
+        let e = k.sum(zero, [], [(chord.minus_c0, d2), (chord.c1, b)]);
+        self.third(&scaled, &other, &[b, chord.c1, e, k.mul(chord.resultant, d2)])
+    }
 
+    /// The sum of a divisor and the one whose u is `t`. With e = c(−b), and w the resultant over
+    /// the determinant, −a/(x + b) takes no further division.
+    #[inline(never)]
+    fn third(&self, first: &Weighted<E>, t: &[E; 3], &[b, c1, e, w]: &[E; 4]) -> Weighted<E> {
+        let (k, zero, &Weighted { ref u, v: [v0, v1, v2], z }) =
+            (&self.field, self.field.zero(), first);
         // a = (x + b)(v + c₁u) + e·u, and the top of the norm is x⁹ + n₈x⁸ + n₇x⁷ + n₆x⁶.
         let (l1, l2) = (k.sum(v1, [(c1, u[1])], []), k.sum(v2, [(c1, u[2])], []));
         let a3 = k.sum(k.add(l2, e), [(b, c1)], []);
@@ -106,7 +156,7 @@ impl<K: Arithmetic<Element = E>, E: Copy + Default + Eq> Curve<K> {
         let h1 = k.sum(zero, [(w, q2)], [(e, u[2]), (b, h2)]);
         let h0 = k.sum(zero, [(w, q1)], [(e, u[1]), (b, h1)]);
         let v = [
-            k.sum(h0, [(c1, k.sub(q0, u[0]))], [(first.v[0], k.mul(d3, d4))]),
+            k.sum(k.sub(h0, v0), [(c1, k.sub(q0, u[0]))], []),
             k.sum(k.sub(h1, l1), [(c1, q1)], []),
             k.sum(k.sub(h2, l2), [(c1, q2)], []),
         ];

@@ -18,5 +18,6 @@ mod weighted;
 
 pub(crate) use arithmetic::{Arithmetic, Fixed};
 pub(crate) use cantor::{Curve, Mumford};
+pub(crate) use genus3::Chord;
 pub(crate) use polynomial::{Poly, Ring};
 pub(crate) use weighted::{Running, Weighted};

@@ -81,6 +81,16 @@ fn check_formulas<const P: u32>(f: &[u64]) {
                 } else {
                     applied += 1;
                 }
+                if curve.genus() == 3 && sum.z != Tiny::ZERO {
+                    let [left, right] = [left, right].map(|d| super::Weighted {
+                        z: Tiny::ONE,
+                        ..curve.rescale(&d, d.z.invert())
+                    });
+                    let chord = curve.chord(&left, &right);
+                    let affine =
+                        curve.add_by_inverse(&left, &right, &chord, chord.determinant.invert());
+                    assert_eq!(curve.finish(&Running::Usual(affine)), curve.add(a, b));
+                }
             }
         }
     }

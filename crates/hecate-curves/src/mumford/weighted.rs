@@ -10,12 +10,14 @@ use super::{Arithmetic, Curve, Mumford, Poly};
 ///
 /// The true coefficients are `u[i]`/z^(2g−2i) and `v[i]`/z^(2g+1−2i). In genus 2 the last of each
 /// is unused. z = 0 marks a formula that did not apply, and every later result keeps that mark.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Weighted<E> {
     pub(crate) u: [E; 3],
     pub(crate) v: [E; 3],
     pub(crate) z: E,
 }
+
+impl<E: Copy + Default> zeroize::DefaultIsZeroes for Weighted<E> {}
 
 /// Any divisor, in the form that is fastest to go on with.
 #[derive(Clone, Debug)]
