@@ -73,14 +73,13 @@ impl<const L: usize> Montgomery<L> {
         (0..count).fold(a, |power, _| self.square(power))
     }
 
-    // These three stay out of line: the formulas exist once for each L, and would be slow to build.
-    #[inline(never)]
+    #[inline(always)]
     fn sum_of(&self, a: &Limbs<L>, b: &Limbs<L>) -> Limbs<L> {
         let (sum, carry) = add(a.0, b.0);
         self.reduce(sum, carry)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn difference_of(&self, a: &Limbs<L>, b: &Limbs<L>) -> Limbs<L> {
         let (difference, borrow) = subtract(a.0, b.0);
         let mask = u64::from(borrow).wrapping_neg();
@@ -88,7 +87,7 @@ impl<const L: usize> Montgomery<L> {
     }
 
     /// a·b/R, for any a and a reduced b.
-    #[inline(never)]
+    #[inline(always)]
     fn product_of(&self, a: &Limbs<L>, b: &Limbs<L>) -> Limbs<L> {
         // The running value stays below 2p, so one bit above the limbs is enough.
         let (mut sum, mut top) = ([0; L], false);
@@ -110,7 +109,8 @@ impl<const L: usize> Montgomery<L> {
     #[inline(always)]
     fn reduce(&self, a: [u64; L], top: bool) -> Limbs<L> {
         let (less, borrow) = subtract(a, self.p);
-        Limbs(core::hint::select_unpredictable(borrow & !top, a, less))
+        let keep = borrow & !top;
+        Limbs(core::array::from_fn(|i| core::hint::select_unpredictable(keep, a[i], less[i])))
     }
 
     /// a/2^shift modulo p, for a shift from 1 to 63.
@@ -154,17 +154,17 @@ impl<const L: usize> Arithmetic for Montgomery<L> {
 
     #[inline(always)]
     fn add(&self, a: Limbs<L>, b: Limbs<L>) -> Limbs<L> {
-        self.sum_of(&a, &b)
+        if L == 2 { self.sum_of(&a, &b) } else { apart(|| self.sum_of(&a, &b)) }
     }
 
     #[inline(always)]
     fn sub(&self, a: Limbs<L>, b: Limbs<L>) -> Limbs<L> {
-        self.difference_of(&a, &b)
+        if L == 2 { self.difference_of(&a, &b) } else { apart(|| self.difference_of(&a, &b)) }
     }
 
     #[inline(always)]
     fn mul(&self, a: Limbs<L>, b: Limbs<L>) -> Limbs<L> {
-        self.product_of(&a, &b)
+        if L == 2 { self.product_of(&a, &b) } else { apart(|| self.product_of(&a, &b)) }
     }
 
     fn half(&self, a: Limbs<L>) -> Limbs<L> {
@@ -203,6 +203,13 @@ impl<const L: usize> Arithmetic for Montgomery<L> {
         }
         Some(root)
     }
+}
+
+/// Keeps an operation out of line. Inlining triples the speed of two limbs, the usual size in
+/// genus 2 and 3. For the other sizes it is not worth the time that it takes to build.
+#[inline(never)]
+fn apart<T>(operation: impl FnOnce() -> T) -> T {
+    operation()
 }
 
 fn limbs<const L: usize>(value: &BigUint) -> [u64; L] {
