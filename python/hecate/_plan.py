@@ -133,7 +133,7 @@ def choose_suites(scenario: Scenario, say: Say, *, skip_unpriced: bool = False) 
         for name in suites:
             if engine.is_own(name):
                 check_input(engine.own_files({}, [name])[0])
-            elif name not in _native.SUITE_NAMES:
+            elif name not in (*_native.SUITE_NAMES, *_native.CURVE_NAMES):
                 raise unknown("suite", name, _native.SUITE_NAMES)
     if scenario["device"] == "host":
         return suites

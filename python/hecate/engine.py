@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import _native, _ns3, _wireshark, devices
-from ._crypto.suite import native_suite
+from . import _curves, _native, _ns3, _wireshark, devices
+from ._crypto.suite import native_suite, native_suites
 from ._native import InputError, SeededSuite, SimulationError, Trace
 from .own import _runs, _scheme
 from .own._stage import Stage
@@ -37,10 +37,11 @@ def prepare(
 ) -> devices.Profile:
     """Does what the runs of one comparison share, and gives the device costs for all of them."""
     _adapter(settings)
-    built_in, own = [s for s in suites if not is_own(s)], [s for s in suites if is_own(s)]
-    profile = _runs.prepare(_own_protocol(settings), built_in, own, device)
-    for suite in built_in:
-        devices.require(profile, suite)
+    own = [suite for suite in suites if _is_scheme(suite)]
+    native = native_suites([suite for suite in suites if suite not in own])
+    profile = _runs.prepare(_own_protocol(settings), list(native), own, device)
+    for suite in native.values():
+        devices.require(profile, suite.info()["name"])
     return profile
 
 
@@ -76,9 +77,11 @@ def simulate(
         return result
 
     protocol = _own_protocol(settings)
-    if not protocol and not is_own(suite):
+    if not protocol and not _is_scheme(suite):
         return run(SeededSuite(native_suite(suite)), None)
-    return _runs.simulate(suite, is_own(suite), protocol, default_settings() | dict(settings), run)
+    return _runs.simulate(
+        suite, _is_scheme(suite), protocol, default_settings() | dict(settings), run
+    )
 
 
 def is_own(name: object) -> bool:
@@ -90,6 +93,11 @@ def own_files(settings: Mapping[str, Any], suites: Sequence[str]) -> list[Path]:
     """The user's files that a run with these settings and suites reads."""
     names = [settings.get("protocol", ""), *suites]
     return list(dict.fromkeys(_scheme.split(name)[0] for name in names if is_own(name)))
+
+
+def _is_scheme(suite: str) -> bool:
+    """Whether a suite is a user's file that holds a scheme, not a curve."""
+    return is_own(suite) and not (_curves.is_curve(suite) and _curves.is_curve_file(suite))
 
 
 def _own_protocol(settings: Mapping[str, Any]) -> str | None:

@@ -26,6 +26,17 @@ def native_suite(name: str) -> _native.NativeSuite:
     return _native.NativeSuite(name)
 
 
+def native_suites(names: Iterable[str]) -> dict[str, _native.NativeSuite]:
+    """Each name's suite. Results go by the suites' own names, so no two curves may share one."""
+    suites = {name: native_suite(name) for name in names}
+    seen: dict[str, str] = {}
+    for name, suite in suites.items():
+        own = suite.info()["name"]
+        if seen.setdefault(own, name) != name:
+            raise InputError(f"{seen[own]} and {name} are both called {own!r}: set `name` in one")
+    return suites
+
+
 class Suite:
     """Signatures, encryption and certificates that belong together.
 

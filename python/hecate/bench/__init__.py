@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hecate import _native
-from hecate._crypto.suite import native_suite
+from hecate._crypto.suite import native_suites
 from hecate._errors import RunError
 from hecate._group import BLS, group_name
 from hecate._version import version
@@ -46,7 +46,7 @@ def measure(
     progress: Progress | None = None,
 ) -> Document:
     """What `hecate bench --json` prints."""
-    native = [native_suite(name) for name in dict.fromkeys(suites)]
+    native = list(native_suites(suites).values())
     groups = list(dict.fromkeys(map(group_name, groups)))
     request: dict[str, object] = {"groups": groups, "peers": peers, "ciphers": ciphers}
     request |= {"rounds": rounds, "operations": operations}

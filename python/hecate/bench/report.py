@@ -1,5 +1,6 @@
 """What `hecate bench` says of a run, in the terminal and as a page."""
 
+from hecate._curves import timing
 from hecate._output.page import Block, Page, Section
 from hecate._output.tables import Table
 from hecate.bench import Document, ciphers, peers, tables
@@ -12,6 +13,8 @@ def all_tables(document: Document) -> list[Table]:
         found += [peers.timing_table(document), *peers.ratio_tables(document)]
     if "ciphers" in document:
         found += ciphers.tables(document)
+    if "curves" in document:
+        found.append(timing.table(document["curves"]))
     return [table for table in found if table.rows]
 
 

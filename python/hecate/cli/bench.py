@@ -8,6 +8,7 @@ import tomli_w
 from rich.text import Text
 
 from hecate import bench
+from hecate._curves import timing
 from hecate._errors import InputError
 from hecate._group import Group
 from hecate._output.files import check_file, output_folder, to_json, write_file
@@ -32,6 +33,11 @@ _BAR_WIDTH = 40
     help="Beside aws-lc, OpenSSL, dalek and libsecp256k1. Adds ristretto255 and hecc2-full.",
 )
 @click.option("--ciphers", is_flag=True, help="Symmetric ciphers, RSA and ECIES.")
+@click.option(
+    "--curves",
+    metavar="A,B",
+    help="Each way to multiply on these curves: names such as g2-bk127, or TOML files.",
+)
 @click.option(
     "--rounds",
     type=click.IntRange(1, 10_000),
@@ -60,6 +66,7 @@ def command(
     groups: str | None,
     with_peers: bool,
     ciphers: bool,
+    curves: str | None,
     rounds: int,
     device: Path | None,
     folder: Path | None,
@@ -67,7 +74,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Time the cryptography on this machine."""
-    suite_names, group_names = _choose(suites, groups, with_peers, ciphers)
+    suite_names, group_names = _choose(suites, groups, with_peers, ciphers or bool(curves))
     if device is not None:
         if not suite_names and not group_names:
             raise InputError("a device profile needs suites or groups. Add --suites.")
@@ -76,6 +83,7 @@ def command(
         partial = folder and stack.enter_context(output_folder(folder, force=force))
         with terminal.Bars() as bars:
             bar = bars.add("Timing")
+            methods = timing.measure(terminal.split_list(curves or ""))
             document = bench.measure(
                 suite_names,
                 groups=group_names,
@@ -84,6 +92,7 @@ def command(
                 rounds=rounds,
                 progress=lambda done: bars.move(bar, done),
             )
+        document |= {"curves": methods} if methods else {}
         if partial:
             report.page(document).write(partial)
             (partial / "bench.json").write_text(to_json(document), encoding="utf-8")
@@ -102,13 +111,13 @@ def command(
 
 
 def _choose(
-    suites: str | None, groups: str | None, with_peers: bool, ciphers: bool
+    suites: str | None, groups: str | None, with_peers: bool, other: bool
 ) -> tuple[list[str], list[str]]:
     """The suites and groups to time. Naming one thing leaves out the defaults of the others."""
     for option, value in (("--suites", suites), ("--groups", groups)):
         if value is not None and not terminal.split_list(value):
             raise InputError(f"{option} is empty. Give names with commas between them.")
-    if suites is None and groups is None and not with_peers and not ciphers:
+    if suites is None and groups is None and not with_peers and not other:
         return list(bench.DEFAULT_SUITES), Group.names()
     named = terminal.split_list(suites or "")
     implied = [] if with_peers else bench.groups_of(named)
