@@ -7,9 +7,8 @@ import pickle
 import random
 import subprocess
 
-import pytest
-
 import hecate
+import pytest
 from hecate import Jacobian
 
 METHODS = ("square-multiply", "naf", "window", "ladder")

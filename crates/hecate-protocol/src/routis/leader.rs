@@ -59,13 +59,13 @@ impl Leader {
                 }
                 let key = node.check_join(cx.crypto, [block, certificate, signature])?;
                 self.members.insert(index, node.accept(cx, (from, key), true, self.index)?);
-                stage(cx, STAGES[3], true);
+                self.stage(cx, STAGES[3]);
             }
             Message::Report { index, sealed, signature } => {
                 let session = self.members.get(&index).ok_or("unknown_session")?;
                 let sentence = report::open(cx.crypto, session, 1, sealed, signature)?;
                 self.sentences.insert(index, sentence);
-                stage(cx, STAGES[4], true);
+                self.stage(cx, STAGES[4]);
                 if index == LAST_INDEX || self.sentences.len() == MOST_REPORTS {
                     self.aggregate(cx, node)?;
                 }
@@ -73,6 +73,13 @@ impl Leader {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// The authors' measurement ends with the aggregate.
+    fn stage(&self, cx: &mut Context<'_>, name: &'static str) {
+        if !self.aggregated {
+            stage(cx, name, true);
+        }
     }
 
     /// Sends the reports so far, without their signatures, unless that was done or there are none.
