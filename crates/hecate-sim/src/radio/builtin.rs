@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::black_box;
 use std::rc::Rc;
 
 use hecate_protocol::station::{Address, Nanos};
@@ -14,6 +15,11 @@ use super::phy::{self, ACK, CLEAN_SINR, DETECTION, LOCK_SINR, PREAMBLE, SIFS};
 use super::{Fate, Radio, Report, Usage};
 use crate::map::{Map, NodeId};
 use crate::{Error, RadioSettings};
+
+/// A frame with this much damage survives once in 160,000 times, and is not followed further.
+const FATAL_DAMAGE: f32 = 12.0;
+/// A reception's error rate is revised when noise and interference change by this factor: 0.5 dB.
+const NOTICEABLE: f32 = 1.122;
 
 pub(crate) struct Builtin {
     medium: Medium,
@@ -43,6 +49,8 @@ struct Signal {
     /// For an acknowledgement, the station that waits for it.
     answers: Option<NodeId>,
     footprint: Footprint,
+    /// Who locked on to it. Some may have let go since.
+    followers: Vec<NodeId>,
 }
 
 #[derive(Clone, Default)]
@@ -120,10 +128,12 @@ impl Builtin {
     }
 
     fn detect(&mut self, now: Nanos, signal: u32) {
-        let Signal { sender, footprint, .. } = &mut self.signals[signal as usize];
+        let Signal { sender, footprint, followers, .. } = &mut self.signals[signal as usize];
         let Some(slot) = self.nodes[*sender as usize].slot else { return };
         let mut woken = std::mem::take(&mut self.woken);
         self.medium.begin(slot as usize, footprint, &mut self.rng, &mut woken);
+        let mut followers = std::mem::take(followers);
+        self.fetch(&woken);
         let payload_from = now + PREAMBLE - DETECTION;
         for (slot, power) in woken.drain(..) {
             let id = self.medium.map().nodes[slot];
@@ -132,6 +142,7 @@ impl Builtin {
             let free = node.lock.is_none_or(|lock| payload_from < lock.payload_from + DETECTION);
             let others = (self.medium.total(slot) - f64::from(power)) as f32;
             if free && power >= self.sensitivity && power >= LOCK_SINR * (1.0 + others) {
+                followers.push(id);
                 let updated = payload_from;
                 node.lock =
                     Some(Lock { signal, power, payload_from, damage: 0.0, hazard: 0.0, updated });
@@ -139,18 +150,29 @@ impl Builtin {
             self.sense(now, id);
         }
         self.woken = woken;
+        self.signals[signal as usize].followers = followers;
+    }
+
+    /// Reads the stations in a short loop, so that their cache misses overlap.
+    fn fetch(&self, woken: &[(usize, f32)]) {
+        for &(slot, _) in woken {
+            let node = &self.nodes[self.medium.map().nodes[slot] as usize];
+            black_box((node.lock.is_some(), node.usage.busy, node.frame.is_some(), node.mode));
+        }
     }
 
     fn end(&mut self, now: Nanos, signal: u32, receivers: &mut Vec<NodeId>) -> Option<Report> {
-        let Signal { sender, answers, ref mut footprint } = self.signals[signal as usize];
+        let Signal { sender, answers, ref mut footprint, ref mut followers } =
+            self.signals[signal as usize];
         let frame = self.nodes[sender as usize].frame.filter(|_| answers.is_none());
         let unicast = frame.map(|frame| frame.to).filter(|&to| to != Address::BROADCAST);
         let mut woken = std::mem::take(&mut self.woken);
         self.medium.end(footprint, &mut woken);
         self.spent.push(signal);
         receivers.clear();
-        for (slot, _) in woken.drain(..) {
-            let id = self.medium.map().nodes[slot];
+        let mut followers = std::mem::take(followers);
+        self.fetch(&woken);
+        for id in followers.drain(..) {
             let node = &mut self.nodes[id as usize];
             if node.lock.is_some_and(|lock| lock.signal == signal) {
                 let damage = node.unlock(now);
@@ -167,7 +189,11 @@ impl Builtin {
             }
             self.sense(now, id);
         }
+        for (slot, _) in woken.drain(..) {
+            self.sense(now, self.medium.map().nodes[slot]);
+        }
         self.woken = woken;
+        self.signals[signal as usize].followers = followers;
 
         self.nodes[sender as usize].enter(now, Mode::Busy);
         self.sense(now, sender);
@@ -210,15 +236,18 @@ impl Builtin {
             _ if node.mode == Mode::Sending => (Mode::Sending, -ANY..ANY),
             Some(lock) => {
                 lock.update(now);
-                let sinr = lock.power / (1.0 + (total - f64::from(lock.power)) as f32);
-                if sinr >= CLEAN_SINR {
-                    // Only the end of this very frame takes the total below its power.
-                    lock.hazard = 0.0;
-                    (Mode::Busy, lock.power..lock.power * (1.0 + 1.0 / CLEAN_SINR) - 1.0)
+                let disturbance = 1.0 + (total - f64::from(lock.power)) as f32;
+                let sinr = lock.power / disturbance;
+                lock.hazard = if sinr >= CLEAN_SINR { 0.0 } else { phy::hazard(sinr) };
+                let total_at = |disturbance: f32| lock.power + disturbance - 1.0;
+                let band = if lock.damage >= FATAL_DAMAGE {
+                    -ANY..ANY
+                } else if sinr >= CLEAN_SINR {
+                    -ANY..total_at(NOTICEABLE * lock.power / CLEAN_SINR)
                 } else {
-                    lock.hazard = phy::hazard(sinr);
-                    (Mode::Busy, ANY..-ANY)
-                }
+                    total_at(disturbance / NOTICEABLE)..total_at(disturbance * NOTICEABLE)
+                };
+                (Mode::Busy, band)
             }
             None if total >= f64::from(self.sensitivity) => (Mode::Busy, self.sensitivity..-ANY),
             None => (Mode::Idle, -ANY..self.sensitivity),
