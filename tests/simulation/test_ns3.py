@@ -25,7 +25,7 @@ def test_the_engines_agree_on_moving_traffic(ns3, simulate):
         ]
 
     (delivery, busy), (their_delivery, their_busy) = means("builtin"), means("ns3")
-    assert delivery == pytest.approx(their_delivery, abs=0.03)
+    assert delivery == pytest.approx(their_delivery, abs=0.01)
     assert busy == pytest.approx(their_busy, rel=0.05)
 
 

@@ -111,7 +111,8 @@ void OnSent(uint32_t radio, Ptr<const Packet> packet) {
 
 void OnSending(uint32_t radio, Ptr<const Packet>, double) { radios[radio].heardBy.clear(); }
 
-void OnDecoded(uint32_t radio, Ptr<const Packet> packet) {
+// Not the PHY's PhyRxEnd, which fires for damaged frames too.
+void OnDecoded(uint32_t radio, Ptr<const Packet> packet, double, WifiMode, WifiPreamble) {
   WifiMacHeader header;
   packet->PeekHeader(header);
   if (header.IsData()) radios[radioAt.at(header.GetAddr2())].heardBy.push_back(radio);
@@ -199,7 +200,7 @@ void AddRadio() {
   };
   follow(radio.device->GetPhy(), "PhyTxBegin", &OnSending);
   follow(radio.device->GetPhy(), "PhyTxEnd", &OnSent);
-  follow(radio.device->GetPhy(), "PhyRxEnd", &OnDecoded);
+  follow(radio.device->GetPhy()->GetState(), "RxOk", &OnDecoded);
   follow(radio.device->GetPhy()->GetState(), "State", &OnState);
   follow(radio.device->GetMac(), "AckedMpdu", &OnAcknowledged);
   follow(radio.device->GetMac(), "DroppedMpdu", &OnDropped);
