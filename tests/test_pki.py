@@ -2,16 +2,22 @@
 
 import base64
 import json
+import os
+import pty
+import random
 import shlex
 import signal
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import hecate
 import pytest
 from hecate import cli
 from hecate._crypto import pem, stored
+from hecate._pki import enrolment
+from hecate._pki.facts import facts
 
 STORED = Path(__file__).parent / "data" / "pki-1"
 
@@ -140,21 +146,21 @@ def test_a_passphrase_follows_the_key(run):
     assert (
         key.private_bytes() not in pem.find(Path("car.key").read_bytes(), "private key").open()[1]
     )
-    facts = json.loads(run("inspect car.key --json"))
-    assert (facts["encrypted"], facts["public_key"]) == (True, bytes(key.public_key).hex())
+    found = json.loads(run("inspect car.key --json"))
+    assert (found["encrypted"], found["public_key"]) == (True, bytes(key.public_key).hex())
 
 
 def test_inspect_gives_the_facts_and_no_secret(run):
     enrol(run, issue="--not-before 2020-01-01")
-    facts = {file.name: json.loads(run(f"inspect {file} --json")) for file in Path().glob("ca*")}
-    assert facts["car.crt"]["issuer"] == facts["ca.pub"]["id"] == facts["ca.key"]["id"]
-    assert facts["car.crt"] | {"kind": "certificate reply"} == facts["car.reply"]
-    assert (facts["car.crt"]["not_after"], facts["car.crt"]["period"]) == (
+    found = {file.name: json.loads(run(f"inspect {file} --json")) for file in Path().glob("ca*")}
+    assert found["car.crt"]["issuer"] == found["ca.pub"]["id"] == found["ca.key"]["id"]
+    assert found["car.crt"] | {"kind": "certificate reply"} == found["car.reply"]
+    assert (found["car.crt"]["not_after"], found["car.crt"]["period"]) == (
         "2020-01-08T00:00:00Z",
         "expired",
     )
     secret = hecate.PrivateKey.from_pem(Path("ca.key").read_bytes()).private_bytes()
-    assert secret.hex() not in json.dumps(facts)
+    assert secret.hex() not in json.dumps(found)
 
 
 def test_p256_goes_to_and_from_openssl(run, tool):
@@ -222,3 +228,53 @@ def test_files_of_format_1_still_open(run, suite):
     run("pki verify m --signer car.crt --authority ca.pub --at 2025-01-02")
     run("pki decrypt m.enc --key car.req.key --passphrase-file p --out back")
     assert Path("back").read_bytes() == Path("m").read_bytes()
+
+
+def test_any_bytes_give_facts_or_one_clear_error(tmp_path):
+    """A seeded fuzz of the text, and of the payloads behind a right checksum."""
+    draw, file = random.Random(1), tmp_path / "f"
+    key = hecate.Suite("ecc").generate_key()
+    blocks = [*pem.blocks((STORED / "hecc2.pem").read_bytes()), *pem.blocks(key.to_pem())]
+    blocks += pem.blocks(enrolment.write_request(key) + key.to_pem(openssl=True))
+    blocks += pem.blocks(key.public_key.to_pem(openssl=True))
+
+    def mutated(data):
+        at = draw.randrange(len(data))
+        return (
+            data[:at] + draw.randbytes(draw.randrange(3)) + data[at + draw.choice([0, 1, 1, 999]) :]
+        )
+
+    outcomes = Counter()
+    for block in blocks * 150:
+        if block.label.startswith("HECATE") and draw.random() < 0.6:
+            suite, payload = block.open()
+            file.write_bytes(pem.write(block.label, suite, mutated(payload)))
+        else:
+            file.write_bytes(mutated(block.tidy()))
+        try:
+            outcomes[facts(file) is None] += 1
+        except hecate.InputError as error:
+            outcomes["refused"] += 1
+            assert str(error).startswith(str(file))
+    assert min(outcomes[False], outcomes["refused"]) > 100
+
+
+def test_the_terminal_asks_twice_and_shows_nothing(tmp_path):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "hecate", "pki", "key", "k", "--passphrase"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **streams) as child:
+        os.close(theirs)
+        shown = b""
+        for prompt, typed in (
+            (b"New passphrase: ", b"otter\n"),
+            (b"Once more: ", b"otter\n"),
+            (b"k.pub", b""),
+        ):
+            while prompt not in shown:
+                shown += os.read(ours, 1000)
+            os.write(ours, typed)
+    os.close(ours)
+    assert (child.returncode, b"otter" in shown) == (0, False)
+    key = hecate.PrivateKey.from_pem((tmp_path / "k.key").read_bytes(), "otter")
+    assert key.public_key.to_pem() == (tmp_path / "k.pub").read_bytes()
