@@ -119,12 +119,10 @@ def _energy_rows(found: Study) -> Iterator[Row]:
     for stage, shares in logs.IDLE_SHARE.items():
         for at, (scheme, suite) in _SCHEMES:
             if (share := found.idle_share(suite, stage)) is not None:
-                values = round(100 * shares[at], 2), round(100 * share, 2)
+                theirs, here = f"{100 * shares[at]:.2f}", f"{100 * share:.2f}"
                 note = "The published share is worked out from the power and energy in the logs."
                 group = "Share of the energy that is idle listening"
-                yield Row(
-                    f"idle in {stage}, {scheme}", *map(str, values), "%", "modelled", note, group
-                )
+                yield Row(f"idle in {stage}, {scheme}", theirs, here, "%", "modelled", note, group)
 
 
 def _count_rows(found: Study) -> Iterator[Row]:

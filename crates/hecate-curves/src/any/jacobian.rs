@@ -55,7 +55,7 @@ impl Jacobian {
         }
         let f = reduced(f, &p);
         let degree = f.len().saturating_sub(1);
-        if degree > 2 && degree % 2 == 0 && degree <= 10 {
+        if matches!(degree, 4 | 6 | 8 | 10) {
             refuse!(
                 Curve,
                 "f has the even degree {degree} modulo p, and only odd degrees are supported. \

@@ -10,6 +10,7 @@ use super::Field;
 const C: u64 = 1485;
 const LOW_BITS: u128 = (1 << 127) - 1;
 const P: u128 = (1 << 127) - C as u128;
+const TWICE_P: u128 = 2 * P;
 /// Every stored value is below this.
 const BOUND: u128 = (1 << 127) + (1 << 26);
 
@@ -154,11 +155,11 @@ impl Field for Fp1485 {
             sum = sum.add(Wide::OFFSET);
         }
         sum = sum.add(Wide(self.0, 0));
-        for i in 0..PLUS {
-            sum = sum.add(Wide::product(plus[i].0, plus[i].1));
+        for (a, b) in plus {
+            sum = sum.add(Wide::product(a, b));
         }
-        for i in 0..MINUS {
-            sum = sum.sub(Wide::product(minus[i].0, minus[i].1));
+        for (a, b) in minus {
+            sum = sum.sub(Wide::product(a, b));
         }
         sum.reduce()
     }
@@ -192,7 +193,7 @@ impl Sub for Fp1485 {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        let (sum, carry) = self.0.overflowing_add((2 * P).wrapping_sub(other.0));
+        let (sum, carry) = self.0.overflowing_add(TWICE_P.wrapping_sub(other.0));
         Self::fold(sum, carry.into())
     }
 }
@@ -211,7 +212,7 @@ impl Neg for Fp1485 {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self::new((2 * P).wrapping_sub(self.0))
+        Self::new(TWICE_P.wrapping_sub(self.0))
     }
 }
 

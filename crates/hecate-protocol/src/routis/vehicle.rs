@@ -91,7 +91,7 @@ impl Vehicle {
                 State::Leading(Leader::new(self.index, session.clone(), text, signature))
             }
             (State::Joined(session), Message::Proof { text, signature, .. })
-                if self.index % 2 == 0 =>
+                if self.index.is_multiple_of(2) =>
             {
                 let key = node.key_of(crypto, node::appointee(text)?)?;
                 node::verify(crypto, &session.peer, text, signature)?;
