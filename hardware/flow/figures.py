@@ -1,6 +1,7 @@
 """The measurements that ship with the Python package."""
 
 import json
+import os
 from typing import Any
 
 from .designs import CORES, HOME
@@ -19,6 +20,6 @@ def save(core: str, kind: str, result: dict[str, Any]) -> None:
     known = load()
     known.setdefault(core, {})[kind] = result
     cores = {name: dict(sorted(known[name].items())) for name in CORES if name in known}
-    partial = PATH.with_suffix(".partial")
+    partial = PATH.with_suffix(f".{os.getpid()}")
     partial.write_text(json.dumps({"format": FORMAT, "cores": cores}, indent=1) + "\n")
     partial.replace(PATH)
