@@ -5,9 +5,11 @@ import json
 import os
 import shutil
 import signal
+from pathlib import Path
 
 import hecate
 import pytest
+from hecate._report import page
 
 NINE = {
     *("RSU_CERT_BROADCAST", "VEHICLE_SEND_JOIN_RSU", "RSU_ACCEPT", "RSU_INFORM_LEADER"),
@@ -63,6 +65,15 @@ def test_results_load_into_pandas(compared):
 def test_the_report_is_drawn_from_stored_results_alone(compared, tmp_path):
     again = hecate.load(compared).write_report(tmp_path / "again")
     assert again.read_bytes() == (compared / "report.html").read_bytes()
+
+
+def test_what_was_stored_in_format_1_still_opens():
+    folder = Path(__file__).parent / "stored" / "format-1"
+    results = hecate.load(folder)
+    assert results.to_dataframe()["operations.verify.us"].tolist() == [1600]
+    assert page(results).title == "hecc2 on highway"
+    (again,) = hecate.compare(folder).runs
+    assert (again["vehicles"], again["operations"]["verify"]["us"]) == (3, 1600)
 
 
 def test_a_spreadsheet_runs_none_of_the_users_text(compared, awkward):
