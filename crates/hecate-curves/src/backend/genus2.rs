@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 use super::portable;
 use crate::field::Fp127;
 use crate::g2::Scalar;
+use crate::g2::comb::Entry;
 use crate::g2::jacobian::Weighted;
 use crate::g2::kummer::Point;
-use crate::g2::table::Entry;
 
 macro_rules! dispatch {
     ($kernel:ident($($argument:expr),*)) => {{
@@ -38,8 +38,8 @@ pub(crate) fn mul_base(k: &Scalar) -> Weighted<Fp127> {
     dispatch!(mul_base(k))
 }
 
-/// The sum of at least eight entries.
-pub(crate) fn sum(terms: &[Entry]) -> Weighted<Fp127> {
+/// S₀ + 2S₁ + 4S₂ + 8S₃, where each S is the sum of a column. There are at least two rows.
+pub(crate) fn sum(terms: &[[Entry; 4]]) -> Weighted<Fp127> {
     dispatch!(sum(terms))
 }
 

@@ -1,5 +1,6 @@
 //! The inner loops of genus 2 on 64-bit integers.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use once_cell::race::OnceBox;
@@ -7,11 +8,14 @@ use subtle::Choice;
 use zeroize::Zeroizing;
 
 use crate::field::{Field, Fp127};
+use crate::g2::comb::{Comb, Digit, Entry};
 use crate::g2::constants::SURFACE;
 use crate::g2::jacobian::Weighted;
 use crate::g2::kummer::{Point, THETA, reciprocal, step};
-use crate::g2::table::{Entry, Table};
 use crate::g2::{Scalar, bit_length};
+
+/// A secret lookup reads a whole row, so rows are short: 22 KiB in all.
+type SecretComb = Comb<6, 11>;
 
 pub(crate) fn ladder<F: Field>(base: &Point<F>, k: &[u64], bits: usize) -> [Point<F>; 2] {
     let [x, y, z, t] = reciprocal(base);
@@ -34,15 +38,14 @@ pub(super) fn ladders(jobs: &[(Point<Fp127>, &Scalar)]) -> Vec<[Point<Fp127>; 2]
 }
 
 pub(super) fn mul_base(k: &Scalar) -> Weighted<Fp127> {
-    // Each row is read whole, so rows are short: 50 KiB in all.
-    type SecretTable = Table<5, 50>;
-    static TABLE: OnceBox<SecretTable> = OnceBox::new();
-    let (table, digits) = (Table::of_generator(&TABLE), Zeroizing::new(SecretTable::digits(k)));
-    sum_of(digits.len(), |i| select(table.row(i), digits[i].index).signed(digits[i]))
+    static COMB: OnceBox<SecretComb> = OnceBox::new();
+    let comb = COMB.get_or_init(|| Box::new(SecretComb::of_generator()));
+    let digits = Zeroizing::new(SecretComb::digits(k));
+    sum_of(digits.len(), |row, column| select(comb.row(row), digits[row][column]))
 }
 
-pub(super) fn sum(terms: &[Entry]) -> Weighted<Fp127> {
-    sum_of(terms.len(), |i| terms[i])
+pub(super) fn sum(terms: &[[Entry; 4]]) -> Weighted<Fp127> {
+    sum_of(terms.len(), |row, column| terms[row][column])
 }
 
 pub(super) fn root_and_squares_vartime(square: Fp127, values: [Fp127; 4]) -> (Fp127, bool) {
@@ -62,10 +65,12 @@ fn swap<F: Field>(q: &mut Point<F>, r: &mut Point<F>, bit: u8) {
 }
 
 #[inline(always)]
-fn sum_of(count: usize, term: impl Fn(usize) -> Entry) -> Weighted<Fp127> {
-    let mut total = term(0).to_affine().add(&term(1).to_affine(), SURFACE.f[4]);
-    for i in 2..count {
-        add(&mut total, &term(i));
+fn sum_of(rows: usize, term: impl Fn(usize, usize) -> Entry) -> Weighted<Fp127> {
+    let mut total = term(0, 3).to_affine().add(&term(1, 3).to_affine(), SURFACE.f[4]);
+    (2..rows).for_each(|row| add(&mut total, &term(row, 3)));
+    for column in (0..3).rev() {
+        total = total.double(&SURFACE.f);
+        (0..rows).for_each(|row| add(&mut total, &term(row, column)));
     }
     total
 }
@@ -76,15 +81,16 @@ fn add(total: &mut Weighted<Fp127>, term: &Entry) {
 }
 
 /// Reads every entry of a row, and keeps one.
-#[inline(always)]
-fn select(row: &[Entry], index: u32) -> Entry {
+#[inline(never)]
+fn select(row: &[Entry], digit: Digit) -> Entry {
     // The masks are hidden from the optimiser, which would see that one is set and branch on it.
-    let masks: [u64; 16] = core::array::from_fn(|j| u64::from(j as u32 == index).wrapping_neg());
+    let mask = |j: usize| u64::from(j as u32 == digit.index).wrapping_neg();
+    let masks: [u64; SecretComb::COLUMNS] = core::array::from_fn(mask);
     let mut selected = Entry::default();
-    for (entry, mask) in row.iter().zip(core::hint::black_box(&masks)) {
+    for (entry, &mask) in row.iter().zip(core::hint::black_box(&masks)) {
         for (word, candidate) in selected.0.iter_mut().zip(entry.0) {
             *word |= candidate & mask;
         }
     }
-    selected
+    selected.signed(digit)
 }

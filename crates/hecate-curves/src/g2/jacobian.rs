@@ -93,9 +93,10 @@ impl<F: Operand> Affine<F> {
 }
 
 impl<F: Field> Affine<F> {
-    /// The sum of two affine divisors.
+    /// [`Self::add_inline`], in one copy.
+    #[inline(never)]
     pub(crate) fn add(&self, other: &Self, f4: F) -> Weighted<F> {
-        sum(self, other, f4, &Weighted::from_affine(*self).bottom)
+        self.add_inline(other, &f4)
     }
 
     pub(crate) fn negate(&self) -> Self {
@@ -124,10 +125,11 @@ impl<F: Field> Weighted<F> {
         let (a, b) = (&self.bottom, &other.bottom);
         let bottom = Denominators { zz: a.zz * b.zz, z3w: a.z3w * b.z3w, ww: a.ww * b.ww };
         let (first, second) = (self.top.rescale(&b.zz, &b.z3w), other.top.rescale(&a.zz, &a.z3w));
-        sum(&first, &second, f4 * bottom.zz, &bottom)
+        Chord::through(&first, &second, &(f4 * bottom.zz)).third(&first, Some(&bottom))
     }
 
     /// Twice the divisor, for a curve with the coefficients f₀ to f₄.
+    #[inline(never)]
     pub(crate) fn double(&self, f: &[F; 5]) -> Self {
         let Self { top: Affine { q, r, s, t }, bottom: Denominators { zz, ww, .. } } = *self;
         let (z4, qq) = (zz.square(), q.square());
@@ -163,13 +165,6 @@ impl<F: Field> Weighted<F> {
         let over_zz = inverse * z3w;
         Affine { q: q * over_zz, r: r * over_zz.square(), s: s * zz * inverse, t: t * inverse }
     }
-}
-
-/// The sum of two divisors over the same denominators, given f₄·Z². It is out of line so that the
-/// rarer additions share one copy.
-#[inline(never)]
-fn sum<F: Field>(a: &Affine<F>, b: &Affine<F>, f4: F, bottom: &Denominators<F>) -> Weighted<F> {
-    Chord::through(a, b, &f4).third(a, Some(bottom))
 }
 
 /// The cubic through two divisors, as v₁ + u₁·(C·x + A)/B.

@@ -13,13 +13,13 @@
 //! assert_eq!(key.mul(&b), Divisor::mul_base(&(a * b)));
 //! ```
 
+pub(crate) mod comb;
 mod compression;
 pub(crate) mod constants;
 mod divisor;
 pub(crate) mod jacobian;
 pub(crate) mod kummer;
 mod multiply;
-pub(crate) mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 mod verify;

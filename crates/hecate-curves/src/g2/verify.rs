@@ -1,29 +1,30 @@
 //! s·G + e·A for public values, which is the work of verifying a signature.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use once_cell::race::OnceBox;
 
 use super::Scalar;
+use super::comb::{Comb, Entry};
 use super::constants::SURFACE;
 use super::divisor::Divisor;
 use super::jacobian::Weighted;
 use super::kummer::Point;
 use super::multiply::bit_length;
-use super::table::{Entry, Table};
 use crate::backend::genus2 as backend;
 use crate::field::{Fp127, invert_all_vartime};
 
-/// The generator's table for public scalars, of 256 KiB.
-type PublicTable = Table<8, BASE_ROWS>;
-const BASE_ROWS: usize = 32;
+/// The generator's comb for public scalars, of 384 KiB.
+type PublicComb = Comb<11, BASE_ROWS>;
+const BASE_ROWS: usize = 6;
 
-/// A key's table, for multipliers below 2^128.
-type ShortTable = Table<4, KEY_ROWS>;
-const KEY_ROWS: usize = 32;
+/// A key's comb, for multipliers below 2^128.
+type ShortComb = Comb<7, KEY_ROWS>;
+const KEY_ROWS: usize = 5;
 
-/// Multiples of a key that is seen often, in 16 KiB. They replace the ladder when e < 2^128.
-pub struct KeyTable(ShortTable);
+/// Multiples of a key that is seen often, in 20 KiB. They replace the ladder when e < 2^128.
+pub struct KeyTable(ShortComb);
 
 /// The sum s·G + e·A.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ pub struct Combination<'a> {
 impl KeyTable {
     /// The table of a key, unless one of its multiples is an exception to the formulas.
     pub fn new_vartime(key: &Divisor) -> Option<Self> {
-        Table::new_vartime(key.affine()?).map(Self)
+        Comb::new_vartime(key.affine()?).map(Self)
     }
 }
 
@@ -78,7 +79,7 @@ impl Combination<'_> {
         self.finish(self.ladder_base().map(|base| backend::ladder(&base, e, bit_length(e))))
     }
 
-    fn usable_table(&self) -> Option<&ShortTable> {
+    fn usable_table(&self) -> Option<&ShortComb> {
         self.table.filter(|_| bit_length(self.e.limbs()) <= 128).map(|table| &table.0)
     }
 
@@ -89,16 +90,20 @@ impl Combination<'_> {
 
     /// The sum or a failure, given where the ladder ended if it ran.
     fn finish(&self, ladder: Option<[Point<Fp127>; 2]>) -> Weighted<Fp127> {
-        let mut terms = Vec::with_capacity(BASE_ROWS + KEY_ROWS + 1);
-        terms.extend(base_terms(self.s));
-        if let Some(table) = self.usable_table() {
-            let e = self.e.limbs();
-            terms.extend(table.terms_vartime(ShortTable::odd_digits(e, 0)));
-            terms.extend((e[0] & 1 == 0).then(|| table.minus_one()));
-            return backend::sum(&terms);
+        static COMB: OnceBox<PublicComb> = OnceBox::new();
+        let Some(key) = self.key.affine() else { return Weighted::default() };
+        let mut terms = [[Entry::default(); 4]; BASE_ROWS + KEY_ROWS];
+        let comb = COMB.get_or_init(|| Box::new(PublicComb::of_generator()));
+        comb.terms_vartime(&PublicComb::digits(self.s), &mut terms);
+        let (e, f4) = (self.e.limbs(), SURFACE.f[4]);
+        if let Some(comb) = self.usable_table() {
+            comb.terms_vartime(&ShortComb::odd_digits(e, 0), &mut terms[BASE_ROWS..]);
+            let sum = backend::sum(&terms);
+            let odd = e[0] & 1 == 1;
+            return if odd { sum } else { sum.add(&Weighted::from_affine(key.negate()), f4) };
         }
-        let product = self.key.affine().zip(ladder).map(|(key, ends)| SURFACE.recover(key, &ends));
-        backend::sum(&terms).add(&product.unwrap_or_default(), SURFACE.f[4])
+        let product = ladder.map(|ends| SURFACE.recover(key, &ends)).unwrap_or_default();
+        backend::sum(&terms[..BASE_ROWS]).add(&product, f4)
     }
 
     /// The sum in every case. A signer can choose values that lead here, so it must not be slow.
@@ -106,9 +111,4 @@ impl Combination<'_> {
     fn in_parts(&self) -> Divisor {
         Divisor::mul_base(self.s).add_vartime(&self.key.mul_vartime(self.e.limbs()))
     }
-}
-
-fn base_terms(s: &Scalar) -> impl Iterator<Item = Entry> {
-    static TABLE: OnceBox<PublicTable> = OnceBox::new();
-    Table::of_generator(&TABLE).terms_vartime(PublicTable::digits(s))
 }

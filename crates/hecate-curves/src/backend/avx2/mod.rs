@@ -1,21 +1,20 @@
 //! The inner loops of genus 2 with AVX2: four elements of the field of 2^127 − 1 at a time.
 //!
-//! The entry points need the processor to have AVX2, BMI1 and BMI2. Everything else is private to
+//! The entry points need the processor to have AVX2, FMA, BMI1 and BMI2. Everything else is private to
 //! this module and is inlined into them, which is why it may use those instructions freely.
 
 #![allow(unsafe_code)]
 
-mod comb;
 mod ladder;
 mod lanes;
+mod lookup;
 mod sums;
 #[cfg(test)]
 mod tests;
 mod vector;
 
-pub(super) use comb::mul_base;
 pub(super) use ladder::{ladder, ladders};
-pub(super) use sums::sum;
+pub(super) use sums::{mul_base, sum};
 
 use crate::field::{Field, Fp127};
 use lanes::Lanes;

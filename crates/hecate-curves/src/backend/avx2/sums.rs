@@ -1,27 +1,33 @@
-//! Sums of table entries, as four partial sums in four lanes.
+//! A comb's four sums, in four lanes.
+
+use zeroize::Zeroizing;
 
 use super::lanes::Lanes;
+use super::lookup::{SecretComb, rows, select};
 use super::vector::Words;
 use crate::field::Fp127;
+use crate::g2::Scalar;
+use crate::g2::comb::Entry;
 use crate::g2::constants::SURFACE;
 use crate::g2::jacobian::{Affine, Denominators, Weighted};
-use crate::g2::table::Entry;
 
 /// Four entries, with word i of each in the lanes of vector i.
 pub(super) type Entries = [Words; 8];
 
 #[target_feature(enable = "avx2,fma,bmi1,bmi2")]
-pub(in crate::backend) fn sum(terms: &[Entry]) -> Weighted<Fp127> {
-    let (groups, rest) = terms.as_chunks();
-    let [a, b, c, d] = split(&accumulate(groups.iter().map(|group| gather(group))));
-    let f4 = SURFACE.f[4];
-    let rest = rest.iter().map(|term| Weighted::from_affine(term.to_affine()));
-    rest.fold(a.add(&b, f4).add(&c.add(&d, f4), f4), |total, term| total.add(&term, f4))
+pub(in crate::backend) fn mul_base(k: &Scalar) -> Weighted<Fp127> {
+    let digits = Zeroizing::new(SecretComb::digits(k));
+    total(&accumulate(rows().iter().zip(&*digits).map(|(row, digits)| select(row, digits))))
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2")]
+pub(in crate::backend) fn sum(terms: &[[Entry; 4]]) -> Weighted<Fp127> {
+    total(&accumulate(terms.iter().map(gather)))
 }
 
 /// The sum in each lane, of at least two terms.
 #[target_feature(enable = "avx2,fma")]
-pub(super) fn accumulate(mut terms: impl Iterator<Item = Entries>) -> Weighted<Lanes> {
+fn accumulate(mut terms: impl Iterator<Item = Entries>) -> Weighted<Lanes> {
     let mut next = || terms.next().expect("a sum has two terms");
     let (first, second) = (load(&next()), load(&next()));
     let f4 = Lanes::new(&[SURFACE.f[4]; 4]);
@@ -60,12 +66,14 @@ fn load(words: &Entries) -> Affine<Lanes> {
     }
 }
 
+/// S₀ + 2S₁ + 4S₂ + 8S₃.
 #[target_feature(enable = "avx2,fma,bmi1,bmi2")]
-pub(super) fn split(Weighted { top, bottom }: &Weighted<Lanes>) -> [Weighted<Fp127>; 4] {
+fn total(Weighted { top, bottom }: &Weighted<Lanes>) -> Weighted<Fp127> {
     let (q, r, s, t) = (top.q.elements(), top.r.elements(), top.s.elements(), top.t.elements());
     let (zz, z3w, ww) = (bottom.zz.elements(), bottom.z3w.elements(), bottom.ww.elements());
-    core::array::from_fn(|i| Weighted {
+    let sum = |i: usize| Weighted {
         top: Affine { q: q[i], r: r[i], s: s[i], t: t[i] },
         bottom: Denominators { zz: zz[i], z3w: z3w[i], ww: ww[i] },
-    })
+    };
+    (0..3).rfold(sum(3), |total, i| total.double(&SURFACE.f).add(&sum(i), SURFACE.f[4]))
 }

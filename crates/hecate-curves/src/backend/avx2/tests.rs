@@ -11,9 +11,11 @@ use super::vector::Doubles;
 use crate::Backend;
 use crate::backend::genus2;
 use crate::field::{Field, Fp127};
+use crate::g2::Scalar;
+use crate::g2::comb::Entry;
+use crate::g2::constants::SURFACE;
 use crate::g2::jacobian::{Affine, Operand};
 use crate::g2::kummer::INVERSE_DUAL;
-use crate::g2::table::Entry;
 use crate::g2::tests::{element, extremes, rng};
 
 fn available() -> bool {
@@ -152,17 +154,21 @@ fn the_back_ends_agree_on_extreme_limbs() {
         let ratios = |p: [Fp127; 4]| p.map(|x| x * p[0].invert());
         if !values.contains(&Fp127::ZERO) {
             both(|| genus2::ladder(&values, &k, 1 + k[0] as usize % 8).map(ratios));
+            let scalars = [0, 8, 16, 24].map(|i| Scalar::from_u64(k[0] >> i & 31 | 32));
+            let ends = || genus2::ladders_vartime(&scalars.each_ref().map(|k| (values, k)));
+            both(|| ends().into_iter().flatten().map(ratios).collect::<Vec<_>>());
         }
     }
     // Away from the curve addition is not associative, so follow the lanes' order.
-    let f4 = crate::g2::constants::SURFACE.f[4];
+    let f4 = SURFACE.f[4];
     for _ in 0..100 {
         let mut pick = || extremes[rng.next_u32() as usize % extremes.len()];
         let mut terms = [(); 12].map(|()| Affine { q: pick(), r: pick(), s: pick(), t: pick() });
         terms[0].q = element(rng);
         let lane = |i: usize| terms[i].add(&terms[i + 4], f4).add_affine(&terms[i + 8], &f4);
-        let wanted = lane(0).add(&lane(1), f4).add(&lane(2).add(&lane(3), f4), f4);
-        let ours = Backend::Avx2.run(|| genus2::sum(&terms.each_ref().map(Entry::new))).unwrap();
+        let wanted = (0..3).rfold(lane(3), |sum, i| sum.double(&SURFACE.f).add(&lane(i), f4));
+        let entries = terms.each_ref().map(Entry::new);
+        let ours = Backend::Avx2.run(|| genus2::sum(entries.as_chunks().0)).unwrap();
         assert_eq!(ours.top, wanted.top);
     }
 }
