@@ -167,6 +167,7 @@ impl Mul for Fp127 {
     type Output = Self;
 
     #[inline(always)]
+    #[allow(clippy::suspicious_arithmetic_impl)] // 2^128 is twice 2^127.
     fn mul(self, other: Self) -> Self {
         // The high words are below 2^63, so the two middle products' sum fits.
         let ((a0, a1), (b0, b1)) = (self.words(), other.words());
