@@ -27,9 +27,9 @@ def measure(device: devices.Profile, source: str, vehicles: int | None, **keys: 
 def agreement(device: devices.Profile) -> None:
     """Both engines on the same moving traffic."""
     for source, vehicles, hz, duration in [
-        ("town", None, 1, 60),
-        ("grid", 100, 10, 4),
-        ("highway", 100, 10, 4),
+        ("town", None, 1, 20),
+        ("grid", 100, 10, 2),
+        ("highway", 100, 10, 2),
     ]:
         for name in ("builtin", "ns3"):
             keys = {"engine": name, "beacon_hz": hz, "duration": duration}
@@ -59,12 +59,12 @@ def speed(device: devices.Profile) -> None:
 
 def scaling(device: devices.Profile) -> None:
     """Ten times the vehicles at the same density, and ten times the duration."""
-    for source, few, duration in [("grid", 100, 10), ("grid", 1000, 5), ("highway", 500, 5)]:
+    for source, few, duration in [("grid", 100, 3), ("grid", 1000, 3), ("highway", 300, 2)]:
         keys = {"beacon_hz": 10, "duration": duration}
         runs = [measure(device, source, count, **keys) for count in (few, 10 * few)]
         _compare(f"{source}, {few} and {10 * few} vehicles", *runs)
-    runs = [measure(device, "grid", 100, beacon_hz=10, duration=s) for s in (40, 400)]
-    _compare("grid, 40 and 400 s", *runs)
+    runs = [measure(device, "grid", 100, beacon_hz=10, duration=s) for s in (20, 200)]
+    _compare("grid, 20 and 200 s", *runs)
 
 
 def _compare(title: str, first: Any, second: Any) -> None:

@@ -86,7 +86,7 @@ def simulate(
 
 def is_own(name: object) -> bool:
     """Whether a suite's or protocol's name is a user's file."""
-    return isinstance(name, str) and _scheme.split(name)[0].suffix in (".py", ".toml")
+    return isinstance(name, str) and _scheme.split(name)[0].suffix.lower() in (".py", ".toml")
 
 
 def own_files(settings: Mapping[str, Any], suites: Sequence[str]) -> list[Path]:

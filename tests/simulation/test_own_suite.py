@@ -109,8 +109,8 @@ def test_a_described_suite_has_its_sizes_and_costs_and_is_labelled(simulate):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_description_reads_the_same_however_it_was_saved(simulate, tmp_path, encoding):
-    (tmp_path / "saved.toml").write_text(DESCRIBED, encoding=encoding, newline="\r\n")
-    assert simulate(tmp_path / "saved.toml") == simulate(EXAMPLES / "described.toml")
+    (tmp_path / "saved.TOML").write_text(DESCRIBED, encoding=encoding, newline="\r\n")
+    assert simulate(tmp_path / "saved.TOML") == simulate(EXAMPLES / "described.toml")
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def load(name: str) -> Scheme:
     file, attribute = split(name)
     names: dict[str, object] = {}
     source = _toml.read_text(file)
-    if file.suffix == ".toml":
+    if file.suffix.lower() == ".toml":
         kind: type[Suite] | type[Protocol] = _described.read(file, source)
     else:
         with metering():
