@@ -42,7 +42,7 @@ pub enum HecateStatus {
 /// Why this thread's last failed call failed, in UTF-8. Valid until its next failure.
 #[no_mangle]
 pub extern "C" fn hecate_last_error() -> *const c_char {
-    let gone = "\0".as_ptr().cast();
+    let gone: &'static c_char = &0;
     LAST_ERROR.try_with(|text| text.borrow().as_ptr()).unwrap_or(gone)
 }
 

@@ -1,5 +1,6 @@
 //! Judges a signature, and apart from it the chain of certificates behind it.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
@@ -10,7 +11,8 @@ use crate::{Certificate, Error, HashedId8, PublicKey, SignedMessage, Time};
 const LONGEST_CHAIN: usize = 16;
 
 /// Knows certificates, of which it trusts some. It reads no clock: a message is judged at the time
-/// that it carries, so freshness and replays are the caller's to check.
+/// that it carries, so freshness and replays are the caller's to check. It keeps every
+/// certificate that it meets, so a receiver that runs for long should replace it now and then.
 #[derive(Debug, Default)]
 pub struct Verifier {
     known: HashMap<HashedId8, Certificate>,
@@ -120,8 +122,8 @@ impl Verifier {
 
     /// Keeps a certificate, to resolve digests and build chains. The first of each id stays.
     pub fn learn(&mut self, certificate: &Certificate) {
-        if !self.known.contains_key(&certificate.id()) {
-            self.known.insert(certificate.id(), certificate.clone());
+        if let Entry::Vacant(place) = self.known.entry(certificate.id()) {
+            place.insert(certificate.clone());
             self.chains.retain(|_, chain| chain.problems.is_empty());
         }
     }
