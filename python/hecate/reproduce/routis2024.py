@@ -26,6 +26,8 @@ _FIXED = [message for message in logs.SIZE_BYTES if message != AGGREGATE]
 _MULTIPLYING = [operation for operation in logs.TIME_MS if operation not in ("encode", "decode")]
 _UNLIKE = {
     "cert_generate": "The authors do three multiplications, and we do the one that is needed.",
+    "cert_receive": "Ours also extracts the public key, which the authors time apart.",
+    "decrypt": "In HECC ours has a fresh key, half as long as the authors' certified ones.",
     "sign": "In HECC the authors do five multiplications, and we do the one that is needed.",
     "encode": "Square roots, with no multiplication of a divisor.",
     "decode": "No multiplication of a divisor. In ECC ours includes leaving projective form.",
