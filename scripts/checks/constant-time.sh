@@ -36,7 +36,9 @@ if listed != set(reasons):
     sys.exit(f"constant-time: the code and docs/constant-time.md differ on {listed ^ set(reasons)}")
 EOF
 
-cargo build --locked --release --package hecate-crypto --example constant_time
+# With the wheel's features, so that this is the very code that the wheel has.
+cargo build --locked --release --package hecate-crypto --package hecate-py \
+    --features hecate-py/its --example constant_time
 program=${CARGO_TARGET_DIR:-target}/release/examples/constant_time
 reported=99
 memcheck() {
