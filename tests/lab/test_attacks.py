@@ -107,8 +107,8 @@ def test_tables_stop_at_their_bound_when_a_flood_is_believed(busy_street, simula
 def test_a_sybil_has_as_many_ghosts_as_spare_pseudonyms(
     valid_at_once, ghosts, busy_street, simulate
 ):
-    pseudonyms = {"strategy": "periodic", "period_s": 86_400, "valid_at_once": valid_at_once}
-    run = simulate(busy_street, "hecc2", attacks=["sybil"], pseudonyms=pseudonyms)
+    pseudonyms = {"strategy": "periodic", "period_s": 4, "valid_at_once": valid_at_once}
+    run = simulate(busy_street, "hecc2", attacks=["sybil"], pseudonyms=pseudonyms, beacon_hz=2)
     score = run["attacks"]["sybil"]
     assert score["succeeded"] / score["attempts"] == pytest.approx(ghosts / 10, abs=0.02)
     assert score["revoked"] == 0
@@ -130,13 +130,19 @@ def test_each_defence_limits_its_insider_and_blames_nobody_else(
     assert score["succeeded"] < 0.2 * score["attempts"]
     assert score["revoked"] > 0
     assert 0 < score["revocation_s"] < 20
-    assert score["false_revocations"] == 0
+    assert score["false_accusations"] == 0
     assert run["refused"]["revoked"] > 0
     assert 0.95 < run["reports"]["delivered"] / run["reports"]["sent"] <= 1
 
     score = simulate(town, "hecc2", duration=60, attacks=[attack], **off)["attacks"][attack]
     assert score["succeeded"] > 0.9 * score["attempts"] > 10
     assert score["revoked"] == 0
+
+
+def test_a_forger_is_believed_until_a_check_falls_on_it(town, simulate):
+    score = simulate(town, "hecc2", attacks=["forge-aggregate"])["attacks"]["forge-aggregate"]
+    assert 0.3 < score["succeeded"] / score["attempts"] < 0.9
+    assert score["revoked"] > 0 == score["false_accusations"]
 
 
 def test_each_attack_keeps_its_own_share_and_schedule(busy_street, simulate):

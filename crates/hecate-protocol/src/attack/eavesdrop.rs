@@ -8,7 +8,7 @@ use hecate_crypto::SharedSecret;
 use crate::secure::handshake;
 use crate::secure::offer::Unchecked;
 use crate::secure::session::{self, SessionId};
-use crate::secure::wire::{Kind, Outcome, Reader, Refusal, split_signature};
+use crate::secure::wire::{Kind, Outcome, Reader, split_signature};
 use crate::station::{Address, Context, Motion};
 
 /// How many hosts, and how many sessions, it remembers.
@@ -41,19 +41,11 @@ impl Eavesdropper {
                 remember(&mut self.hosts, terms.address, encapsulate(cx, &terms.kem_key)?);
             }
             Kind::JoinRoadside | Kind::JoinLeader => {
-                let first = self
-                    .hosts
-                    .iter()
-                    .find(|host| host.0 == to)
-                    .ok_or(Refusal::UnknownKey)?
-                    .1
-                    .clone();
-                let mut reader = Reader(message);
-                let head = reader.take(3 + info.encapsulation_bytes)?;
-                let fields = cx.crypto.open(&first, 0, head, reader.0)?;
-                let mut fields = Reader(&fields);
-                fields.take(14)?;
-                let secrets = [first, encapsulate(cx, fields.take(info.kem_key_bytes)?)?];
+                // Where it cannot get a secret, it goes on with zeros.
+                let host = self.hosts.iter().find(|host| host.0 == to);
+                let first = host.map(|host| host.1.clone()).unwrap_or_default();
+                let second = second_secret(cx, &first, message).unwrap_or_default();
+                let secrets = [first, second];
                 let guess = Guess::Joining { join: message.to_vec(), secrets };
                 remember(&mut self.sessions, handshake::session_id(cx, message), guess);
             }
@@ -87,6 +79,16 @@ impl Eavesdropper {
         plaintext.take(16)?;
         plaintext.motion()
     }
+}
+
+/// Opens a Join, and encapsulates to the fresh key in it.
+fn second_secret(cx: &mut Context<'_>, first: &SharedSecret, join: &[u8]) -> Outcome<SharedSecret> {
+    let (info, mut reader) = (cx.crypto.info(), Reader(join));
+    let head = reader.take(3 + info.encapsulation_bytes)?;
+    let fields = cx.crypto.open(first, 0, head, reader.0)?;
+    let mut fields = Reader(&fields);
+    fields.take(14)?;
+    encapsulate(cx, fields.take(info.kem_key_bytes)?)
 }
 
 fn encapsulate(cx: &mut Context<'_>, key: &[u8]) -> Outcome<SharedSecret> {

@@ -15,7 +15,7 @@ use crate::secure::report::Report;
 use crate::secure::timers::Timer;
 use crate::secure::vehicle::{Vehicle, pool};
 use crate::secure::wire::Outcome;
-use crate::station::{Address, Context, Frame, Motion, Output, Station};
+use crate::station::{Address, Context, Frame, Motion, Nanos, Output, Station};
 
 /// The vehicles that a Sybil attacker invents. They follow it in a row, this far apart.
 const GHOSTS: usize = 10;
@@ -28,6 +28,8 @@ pub(super) struct Insider {
     plan: Plan,
     vehicle: Vehicle,
     forger: Forger,
+    /// Every certificate that it has held and that is still valid, used or not.
+    hoard: Vec<Credential>,
     /// For the ghosts that it has no real certificate for.
     made_up: Vec<Credential>,
     ledger: Rc<RefCell<Ledger>>,
@@ -40,7 +42,7 @@ impl Insider {
         forger: Forger,
         ledger: Rc<RefCell<Ledger>>,
     ) -> Self {
-        Self { index, plan, vehicle, forger, made_up: Vec::new(), ledger }
+        Self { index, plan, vehicle, forger, hoard: Vec::new(), made_up: Vec::new(), ledger }
     }
 
     fn attack(&self, cx: &Context<'_>) -> Option<Attack> {
@@ -68,8 +70,8 @@ impl Insider {
         while self.made_up.len() < GHOSTS {
             self.made_up.push(self.forger.credential(Role::Vehicle, cx.now, cx.crypto, cx.rng)?);
         }
-        let now = cx.now;
-        let real = self.vehicle.pool.unused.iter().filter(|one| pool::usable(one, now));
+        let own = self.vehicle.identity.as_ref().map(|identity| identity.own.digest);
+        let real = self.hoard.iter().filter(|one| Some(one.digest) != own);
         for (place, ghost) in real.chain(&self.made_up).take(GHOSTS).enumerate() {
             let motion = Motion { x: cx.motion.x - GHOST_GAP_M * (place + 1) as f64, ..cx.motion };
             let message = beacon::write(cx, ghost, motion, true)?;
@@ -77,6 +79,16 @@ impl Insider {
             fragment::send(cx, Address::BROADCAST, judge::FALSE_BEACON, message, frame_bytes);
         }
         Ok(())
+    }
+
+    fn keep_certificates(&mut self, now: Nanos) {
+        let own = self.vehicle.identity.iter().map(|identity| &identity.own);
+        for one in own.chain(&self.vehicle.pool.unused) {
+            if self.hoard.iter().all(|kept| kept.digest != one.digest) {
+                self.hoard.push(one.clone());
+            }
+        }
+        self.hoard.retain(|one| pool::usable(one, now));
     }
 
     fn drop_reports(&mut self, cx: &Context<'_>) {
@@ -119,6 +131,9 @@ impl Station for Insider {
     }
 
     fn timer(&mut self, cx: &mut Context<'_>, token: u64) {
+        if self.plan.attack == Attack::Sybil {
+            self.keep_certificates(cx.now);
+        }
         let _ = match (self.attack(cx), self.vehicle.timers.fired(token)) {
             (Some(Attack::Lie), Some(Timer::Beacon)) => return self.lie(cx, token),
             (Some(Attack::Sybil), Some(Timer::Beacon)) => self.haunt(cx),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::outsider::LONGEST_DELAY;
+use super::recent::Recent;
 use super::{Attack, Plan};
 use crate::Settings;
 use crate::routis::IssuedKeys;
@@ -147,8 +147,9 @@ pub struct Judge {
     ledger: Rc<RefCell<Ledger>>,
     truth: Truth,
     tolerance: Nanos,
-    /// Each sender's place when it last sent, and what its last judged frame has counted for.
-    senders: FxHashMap<(bool, u32), (Motion, Counted)>,
+    /// Each sender's place when it last sent.
+    places: FxHashMap<(bool, u32), Motion>,
+    counted: Recent<Counted>,
     /// When the frame in hand was taken up.
     handling: Nanos,
     /// Kept only while someone replays.
@@ -158,7 +159,6 @@ pub struct Judge {
 /// A frame counts once under each heading, however many stations hear it.
 #[derive(Clone, Copy, Default)]
 struct Counted {
-    frame: Option<u64>,
     succeeded: bool,
     detected: bool,
     relayed: bool,
@@ -167,11 +167,10 @@ struct Counted {
 /// Recent messages by their hash: when each was first sent, and who has accepted it.
 #[derive(Default)]
 struct History {
-    messages: FxHashMap<u64, Original>,
-    swept: Nanos,
+    messages: Recent<Original>,
     fragments: FxHashMap<(bool, u32), Reassembly>,
-    /// The hash of each sender's last whole message.
-    last: FxHashMap<(bool, u32), u64>,
+    /// The hash of the message that each frame completed.
+    hashes: Recent<u64>,
 }
 
 struct Original {
@@ -200,7 +199,8 @@ impl Judge {
             ledger,
             truth,
             tolerance,
-            senders: FxHashMap::default(),
+            places: FxHashMap::default(),
+            counted: Recent::default(),
             handling: 0,
             history,
         }
@@ -217,7 +217,8 @@ impl Judge {
 
     /// A frame went on the air from `place`.
     pub fn transmitted(&mut self, time: Nanos, place: Motion, seen: &Seen<'_>) {
-        self.senders.entry(key(&seen.sender)).or_default().0 = place;
+        self.places.insert(key(&seen.sender), place);
+        self.counted.age(time);
         if let Some(history) = &mut self.history {
             history.record(time, seen, matches!(self.truth, Truth::Authority(_)));
         }
@@ -255,11 +256,7 @@ impl Judge {
             Some(attack) if !attack.is_inside() || seen.message == FALSE_BEACON => {
                 let relayed = harmless && seen.message == REPLAYED;
                 let (succeeded, detected) = (accepted && !relayed, !accepted);
-                self.count(
-                    attack,
-                    seen,
-                    Counted { frame: Some(seen.id), succeeded, detected, relayed },
-                );
+                self.count(attack, seen, Counted { succeeded, detected, relayed });
             }
             _ => {}
         }
@@ -267,7 +264,7 @@ impl Judge {
 
     fn rule_on_claim(&mut self, seen: &Seen<'_>) {
         let claim = self.ledger.borrow_mut().claim.take();
-        let truth = self.senders.get(&key(&seen.sender)).map(|sender| sender.0);
+        let truth = self.places.get(&key(&seen.sender)).copied();
         let succeeded = match claim {
             Some(Learned::Place(read)) => {
                 truth.is_some_and(|truth| distance(read, truth) < READ_WITHIN_M)
@@ -277,21 +274,16 @@ impl Judge {
             }),
             None => return,
         };
-        self.count(
-            Attack::Eavesdrop,
-            seen,
-            Counted { frame: Some(seen.id), succeeded, ..Counted::default() },
-        );
+        self.count(Attack::Eavesdrop, seen, Counted { succeeded, ..Counted::default() });
     }
 
     fn count(&mut self, attack: Attack, seen: &Seen<'_>, now: Counted) {
         let ledger = &mut *self.ledger.borrow_mut();
-        let (score, so_far) =
-            (ledger.score(attack), &mut self.senders.entry(key(&seen.sender)).or_default().1);
-        if so_far.frame != now.frame {
-            *so_far = Counted { frame: now.frame, ..Counted::default() };
+        let score = ledger.score(attack);
+        let so_far = self.counted.get_or(seen.id, || {
             score.attempts += 1;
-        }
+            Counted::default()
+        });
         let first =
             |flag: &mut bool, raised: bool| u64::from(raised && !std::mem::replace(flag, true));
         score.succeeded += first(&mut so_far.succeeded, now.succeeded);
@@ -338,13 +330,10 @@ impl Judge {
 
 impl History {
     fn record(&mut self, time: Nanos, seen: &Seen<'_>, secure: bool) {
-        let memory = LONGEST_DELAY + 10 * SECOND;
-        if self.swept + memory < time {
-            self.messages.retain(|_, original| original.sent + memory > time);
-            self.swept = time;
-        }
+        self.messages.age(time);
+        self.hashes.age(time);
         let sender = key(&seen.sender);
-        self.last.remove(&sender);
+
         let Ok(Some(message)) = self.fragments.entry(sender).or_default().push(time, &seen.frame)
         else {
             return;
@@ -359,8 +348,8 @@ impl History {
                     | Message::Revocations)
             );
         let hash = FxBuildHasher.hash_one(&*message);
-        self.last.insert(sender, hash);
-        let original = self.messages.entry(hash).or_insert(Original {
+        self.hashes.get_or(seen.id, || hash);
+        let original = self.messages.get_or(hash, || Original {
             sent: time,
             timeless,
             accepted_by: Vec::new(),
@@ -374,8 +363,8 @@ impl History {
         }
     }
 
-    /// The message that a frame completes. A sender has one frame on the air at a time.
+    /// The message that a frame completes.
     fn original(&mut self, seen: &Seen<'_>) -> Option<&mut Original> {
-        self.messages.get_mut(self.last.get(&key(&seen.sender))?)
+        self.messages.get(*self.hashes.get(seen.id)?)
     }
 }

@@ -9,6 +9,7 @@ mod insider;
 mod judge;
 mod listener;
 mod outsider;
+mod recent;
 mod watched;
 
 use std::cell::RefCell;

@@ -15,6 +15,8 @@ use crate::station::{Context, Nanos, SECOND};
 
 /// How long a roadside unit's certificate lasts.
 const ROADSIDE_LIFE_S: u32 = 3 * 365 * 86_400;
+/// How long a complaint counts. It proves nothing, so chance ones must not add up.
+const COMPLAINT_LIFE: Nanos = 300 * SECOND;
 
 pub(crate) struct Authority {
     issuer: SecretKey,
@@ -41,7 +43,8 @@ pub(crate) struct Record {
     /// The time of the last proven lie: a later strike needs later evidence.
     last_lie: Nanos,
     pub(crate) strikes: usize,
-    pub(crate) complainers: Vec<u32>,
+    /// Who complained of it, and when.
+    pub(crate) complainers: Vec<(u32, Nanos)>,
     pub(crate) revoked: Option<Nanos>,
 }
 
@@ -211,8 +214,9 @@ impl Authority {
     ) -> Outcome<()> {
         let (number, member) = (self.resolve(leader)?, self.resolve(member)?);
         let record = &mut self.vehicles[number as usize];
-        if !record.complainers.contains(&member) {
-            record.complainers.push(member);
+        record.complainers.retain(|complaint| complaint.1 + COMPLAINT_LIFE > cx.now);
+        if record.complainers.iter().all(|complaint| complaint.0 != member) {
+            record.complainers.push((member, cx.now));
             if record.complainers.len() == common.settings.misbehaviour.complaints {
                 return self.revoke(cx, number);
             }

@@ -147,11 +147,12 @@ impl Host {
         self.guests.values_mut()
     }
 
-    /// Ends sessions that are old or were never confirmed; idle ones too, unless `keep_idle`.
+    /// Ends old sessions, and idle ones unless `keep_idle`: a member's fallback is idle, even
+    /// before its first message if that was lost.
     pub(crate) fn expire(&mut self, now: Nanos, common: &Common, keep_idle: bool) {
         let life = nanos(common.settings.session_s) + SESSION_GRACE;
         self.guests.retain(|_, guest| {
-            let wanted = keep_idle && guest.confirmed || guest.heard + patience(common) > now;
+            let wanted = keep_idle || guest.heard + patience(common) > now;
             wanted && guest.since + life > now
         });
     }

@@ -4,7 +4,7 @@ use hecate_crypto::SharedSecret;
 
 use super::common::Common;
 use super::wire::{Kind, Outcome, Reader, Refusal, Writer};
-use crate::station::{Address, Context};
+use crate::station::{Address, Context, Nanos};
 
 /// Names a session on the air.
 pub(crate) type SessionId = [u8; 4];
@@ -28,6 +28,8 @@ pub(crate) struct Session {
     end: End,
     pub(crate) sent: u32,
     window: Window,
+    /// When a counter last showed that a message from the other end was lost.
+    pub(crate) last_gap: Nanos,
 }
 
 /// The session that a message claims to belong to.
@@ -37,7 +39,7 @@ pub(crate) fn id_of(message: &[u8]) -> Outcome<SessionId> {
 
 impl Session {
     pub(crate) fn new(id: SessionId, peer: Address, key: SharedSecret, end: End) -> Self {
-        Self { id, peer, key, end, sent: 0, window: Window::default() }
+        Self { id, peer, key, end, sent: 0, window: Window::default(), last_gap: 0 }
     }
 
     pub(crate) fn send(
@@ -74,6 +76,9 @@ impl Session {
         let nonce = (self.end as u64 ^ 1) << 32 | u64::from(counter);
         let mut plaintext = cx.crypto.open(&self.key, nonce, &message[..HEADER_BYTES], reader.0)?;
         common.check_age(cx.now, Reader(&plaintext).time()?, 0)?;
+        if counter.saturating_sub(self.window.highest) > 1 {
+            self.last_gap = cx.now;
+        }
         self.window.add(counter);
         Ok(plaintext.split_off(OVERHEAD_BYTES - HEADER_BYTES))
     }

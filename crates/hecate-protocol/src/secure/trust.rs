@@ -29,8 +29,8 @@ pub(crate) struct Signer {
     pub(crate) certificate: Box<[u8]>,
     /// What its last beacon said.
     pub(crate) sighting: Option<Sighting>,
-    /// That beacon itself, if it contradicted the one before.
-    pub(crate) suspect: Option<Box<[u8]>>,
+    /// Its last two beacons or fewer, as far as each contradicted the one before.
+    pub(crate) suspects: Vec<Box<[u8]>>,
     latest: [Nanos; 3],
     heard: Nanos,
 }
@@ -150,7 +150,7 @@ impl Trust {
                 seen,
                 signer.heard,
                 signer.claims.role,
-                signer.suspect.is_some(),
+                signer.suspects.is_empty(),
             ));
         }
     }
@@ -183,7 +183,15 @@ impl Trust {
 impl Signer {
     pub(crate) fn new(key: PublicKey, claims: Claims, certificate: &[u8]) -> Self {
         let certificate = certificate.into();
-        Self { key, claims, certificate, sighting: None, suspect: None, latest: [0; 3], heard: 0 }
+        Self {
+            key,
+            claims,
+            certificate,
+            sighting: None,
+            suspects: Vec::new(),
+            latest: [0; 3],
+            heard: 0,
+        }
     }
 }
 

@@ -42,7 +42,10 @@ pub(super) fn check(
                 leader.caught = true;
                 return Err(Refusal::ForgedReport);
             }
-            Err(_) => cx.note(Event::Count("aggregated_reports_skipped", 1)),
+            Err(_) => {
+                leader.excused = cx.now;
+                cx.note(Event::Count("aggregated_reports_skipped", 1));
+            }
         }
     }
     Ok(reports)

@@ -17,6 +17,8 @@ use crate::station::{Context, Motion, Nanos, SECOND};
 const MAX_LEADERS: usize = 64;
 /// The members of one leader whose lost reports are counted.
 const MAX_COMPLAINERS: usize = 256;
+/// A member's count of lost reports starts again after this long without one.
+const MISS_LIFE: Nanos = 30 * SECOND;
 /// How long before its end an appointment is renewed.
 const RENEWAL: Nanos = 3 * SECOND;
 
@@ -45,18 +47,30 @@ pub(super) struct Leader {
     /// Whether it has forged a report. From then on all of its reports are checked.
     pub(super) caught: bool,
     pub(super) certificates: FxHashMap<Digest, Certificate>,
-    misses: FxHashMap<Digest, u8>,
+    /// Reports from before this time may have been lost through no fault of its own.
+    pub(super) excused: Nanos,
+    /// For each member: its reports that were lost, and the time of the last.
+    misses: FxHashMap<Digest, (u8, Nanos)>,
 }
 
 impl Leader {
-    /// How many of this member's reports the leader has now lost.
-    pub(super) fn count_miss(&mut self, member: Digest) -> u8 {
-        if self.misses.len() == MAX_COMPLAINERS {
-            self.misses.clear();
+    /// Counts a report that its member sent again, and gives that member's misses of late.
+    ///
+    /// It counts only if the aggregate that should have held it came, and all before that one.
+    /// Reports that would have shared an aggregate count once.
+    pub(super) fn count_miss(&mut self, common: &Common, report: &Report) -> Option<u8> {
+        if !(self.excused..self.reported).contains(&report.time) {
+            return None;
         }
-        let misses = self.misses.entry(member).or_default();
-        *misses = misses.saturating_add(1);
-        *misses
+        self.misses.retain(|_, (_, last)| *last + MISS_LIFE > report.time);
+        if self.misses.len() == MAX_COMPLAINERS {
+            return None;
+        }
+        let (count, last) = self.misses.entry(report.signer).or_default();
+        (*last + common.aggregate_period() * 9 / 10 <= report.time).then(|| {
+            (*count, *last) = (count.saturating_add(1), report.time);
+            *count
+        })
     }
 }
 
@@ -134,6 +148,7 @@ impl Election {
                 since,
                 until,
                 reported: 0,
+                excused: 0,
                 caught: false,
                 certificates,
                 misses,

@@ -18,14 +18,16 @@ use super::host::Host;
 use super::offer::Appointment;
 use super::report::{Inform, MAX_MISSES, REPORT_LIFE, Receipt};
 use super::timers::{Timer, Timers};
-use super::trust::Trust;
+use super::trust::{Sighting, Trust};
 use super::vehicle::group::Resignation;
 use super::wire::{Handled, Kind, Outcome, Reader, Refusal, VERSION, Writer};
 use crate::settings::nanos;
-use crate::station::{Address, Context, Event, Frame, SECOND, Station};
+use crate::station::{Address, Context, Event, Frame, Nanos, SECOND, Station};
 use election::Election;
 
 pub(crate) const MAX_SESSIONS: usize = 2048;
+/// How old the beacons in an accusation may be.
+const EVIDENCE_LIFE: Nanos = 60 * SECOND;
 
 pub(crate) struct Roadside {
     common: Rc<Common>,
@@ -101,10 +103,10 @@ impl Roadside {
             return Ok(Handled::Accepted);
         }
         cx.note(Event::ReportDelivered { created: report.time, aggregated: false });
-        // A leader is to blame only if it sent an aggregate that should have held this report.
+
         let leader = blamed.and_then(|digest| self.election.leaders.get_mut(&digest));
-        if let Some(leader) = leader.filter(|leader| leader.reported > report.time)
-            && leader.count_miss(report.signer) == MAX_MISSES
+        if let Some(leader) = leader
+            && leader.count_miss(&self.common, &report) == Some(MAX_MISSES)
         {
             backhaul.authority.complain(
                 cx,
@@ -121,6 +123,7 @@ impl Roadside {
         let leader =
             self.election.leaders.get_mut(&guest.vehicle.digest).ok_or(Refusal::NotAppointed)?;
         leader.session = guest.session.id;
+        leader.excused = leader.excused.max(guest.session.last_gap);
         let backhaul = &mut *self.backhaul.borrow_mut();
         let reports = aggregates::check(cx, &mut self.trust, leader, &body);
         if matches!(reports, Err(Refusal::ForgedReport)) {
@@ -153,23 +156,27 @@ impl Roadside {
         Ok(Handled::Accepted)
     }
 
-    /// Passes on two beacons of one signer that cannot both be true.
+    /// Passes on three recent beacons of one signer, each of which contradicts the one before.
     fn accusation(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
         let (_, body) = self.host.open(cx, &self.trust, message)?;
         let mut reader = Reader(&body);
         let source = Source::Evidence(reader.counted()?);
+        // The accuser chose this certificate, so it must not enter the unit's own table.
+        let mut apart = Trust::new(self.common.clone());
         let mut exhibit = || {
             let beacon = (reader.counted()?, source);
-            let (sighting, signer) = beacon::verify(cx, &self.common, &mut self.trust, beacon)?;
+            let (sighting, signer) = beacon::verify(cx, &self.common, &mut apart, beacon)?;
+            self.common.check_age(cx.now, sighting.time, EVIDENCE_LIFE)?;
             Outcome::Ok((sighting, signer.claims))
         };
-        let ((first, liar), (second, same)) = (exhibit()?, exhibit()?);
+        let [(first, liar), (second, _), (third, _)] = [exhibit()?, exhibit()?, exhibit()?];
         reader.end()?;
-        if liar != same || first.time >= second.time || !beacon::contradict(first, second) {
+        let jumps = |(a, b): (Sighting, Sighting)| a.time < b.time && beacon::contradict(a, b);
+        if ![(first, second), (second, third)].into_iter().all(jumps) {
             return Err(Refusal::Unfounded);
         }
         let authority = &mut self.backhaul.borrow_mut().authority;
-        authority.strike(cx, &self.common, &liar, (first.time, second.time))?;
+        authority.strike(cx, &self.common, &liar, (first.time, third.time))?;
         Ok(Handled::Accepted)
     }
 

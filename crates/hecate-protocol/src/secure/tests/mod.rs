@@ -1,5 +1,6 @@
 mod flow;
 mod integrity;
+mod misbehaviour;
 mod network;
 mod pseudonyms;
 

@@ -62,6 +62,8 @@ pub struct Network {
     pub loss: f64,
     pub duplicates: f64,
     pub longest_delay: Nanos,
+    /// The next message of this name is lost.
+    pub lose_next: Option<&'static str>,
     queue: BinaryHeap<Reverse<(Nanos, u64, usize, Due)>>,
     pushed: u64,
 }
@@ -83,6 +85,7 @@ impl Network {
             loss: 0.0,
             duplicates: 0.0,
             longest_delay,
+            lose_next: None,
             queue,
             pushed: 0,
         }
@@ -199,6 +202,9 @@ impl Network {
     }
 
     fn transmit(&mut self, sent: Sent) {
+        if self.lose_next.take_if(|name| *name == sent.message).is_some() {
+            return;
+        }
         for node in (0..self.nodes.len()).filter(|&node| node != sent.sender) {
             let addressed = sent.to == Address::BROADCAST || sent.to == self.nodes[node].address;
             if !addressed || distance(self.place(node), self.place(sent.sender)) > RANGE_M {

@@ -90,22 +90,27 @@ impl Vehicle {
         outcome
     }
 
-    /// One jump may be a fault of a sensor. The second in a row is evidence.
+    /// A jump may be a fault of a sensor. Several in a row are evidence.
     #[inline]
     fn beacon(&mut self, cx: &mut Context<'_>, message: &[u8]) -> Outcome {
         let (sighting, signer) =
             beacon::verify(cx, &self.common, &mut self.trust, (message, Source::Air))?;
         let before = signer.sighting.replace(sighting);
-        let suspect = signer.suspect.take();
+
         let checks = self.common.settings.misbehaviour.plausibility;
         if !(checks && before.is_some_and(|before| beacon::contradict(before, sighting))) {
+            signer.suspects.clear();
             return Ok(Handled::Accepted);
         }
-        if let (Some(suspect), Some(identity)) = (suspect, &mut self.identity) {
-            let evidence = Writer::default().counted(&signer.certificate).counted(&suspect);
-            identity.accusation = Some(evidence.counted(message).0);
+        signer.suspects.push(message.into());
+        if signer.suspects.len() == 3 {
+            if let Some(identity) = &mut self.identity {
+                let head = Writer::default().counted(&signer.certificate);
+                identity.accusation =
+                    Some(signer.suspects.iter().fold(head, |so_far, one| so_far.counted(one)).0);
+            }
+            signer.suspects.remove(0);
         }
-        signer.suspect = Some(message.into());
         Err(Refusal::Implausible)
     }
 

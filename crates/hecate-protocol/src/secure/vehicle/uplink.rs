@@ -27,8 +27,8 @@ pub(crate) struct Uplink {
     pub(crate) roadside: Option<Link>,
     pub(crate) leader: Option<Link>,
     attempt: Option<Attempt>,
-    /// The last leader that lost this vehicle's reports or did not answer.
-    shunned: Option<Digest>,
+    /// The last few leaders that lost this vehicle's reports or did not answer.
+    shunned: [Option<Digest>; 8],
 }
 
 pub(crate) struct Link {
@@ -53,6 +53,11 @@ struct Attempt {
 pub(crate) fn is_recent(offer: &Offer, common: &Common, now: Nanos) -> bool {
     let period = if offer.is_leader() { PROOF_PERIOD } else { common.announce_period() };
     offer.heard + 3 * period + SECOND / 2 > now
+}
+
+fn shun(shunned: &mut [Option<Digest>; 8], leader: &Offer) {
+    shunned.rotate_right(1);
+    shunned[0] = Some(leader.host.digest);
 }
 
 impl Link {
@@ -123,7 +128,7 @@ impl Uplink {
         } else {
             let free = self.leader.is_none() && self.attempt.is_none();
             let suits = proof.terms.room && stay_together(proof.terms.motion, cx.motion, radius);
-            if !free || !suits || self.shunned == Some(proof.digest) {
+            if !free || !suits || self.shunned.contains(&Some(proof.digest)) {
                 return Ok(Handled::Ignored);
             }
             let offer = proof.check(cx, trust, None)?;
@@ -158,7 +163,7 @@ impl Uplink {
         let Some(attempt) = &mut self.attempt else { return Ok(()) };
         let unanswered = attempt.offer.is_leader() && attempt.tries == 4;
         if unanswered {
-            self.shunned = Some(attempt.offer.host.digest);
+            shun(&mut self.shunned, &attempt.offer);
         }
         if unanswered || !is_recent(&attempt.offer, common, cx.now) {
             self.attempt = None;
@@ -215,7 +220,9 @@ impl Uplink {
 
     /// Leaves the leader for good.
     pub(crate) fn shun_leader(&mut self) {
-        self.shunned = self.leader.take().map(|link| link.offer.host.digest);
+        if let Some(link) = self.leader.take() {
+            shun(&mut self.shunned, &link.offer);
+        }
     }
 
     /// Leaves the leader, or stops joining one.
