@@ -171,7 +171,7 @@ def test_limits_refuse_before_any_long_work(tmp_path):
 def test_a_missing_sumo_or_library_gets_the_command_that_installs_it(tmp_path, monkeypatch):
     (tmp_path / "map.osm").write_text(osm())
     monkeypatch.setattr(_sumo, "_candidates", lambda: [(tmp_path, tmp_path)])
-    with pytest.raises(RunError, match=re.escape("pip install 'hecate-v2x[sumo]'")):
+    with pytest.raises(RunError, match=re.escape("pip install eclipse-sumo osmium")):
         traffic.load(tmp_path / "map.osm")
     for program in ("sumo", "netconvert"):
         script = Path(tmp_path, program)

@@ -14,7 +14,7 @@ from typing import Self
 
 from hecate._errors import InputError, RunError
 
-INSTALL = "pip install 'hecate-v2x[sumo]'"
+INSTALL = "pip install eclipse-sumo osmium"
 
 _LIBRARIES = "apt install libgl1 libx11-6 libxext6 libxrender1 libatomic1"
 
