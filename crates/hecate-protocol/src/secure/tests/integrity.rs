@@ -27,11 +27,11 @@ fn every_message(suite: &str, mut before: impl FnMut(&mut Network, usize, &Sent)
     network.run_with(10, &mut before);
     // The leader leaves its area and resigns, then jumps about until it is revoked.
     let leader = network.in_state("leader").first().copied().unwrap_or(1);
-    for y in [205.0, -100.0, 100.0].repeat(4) {
+    for y in [205.0, -100.0].repeat(7) {
         network.nodes[leader].motion.y = y;
         network.run_with(1, &mut before);
     }
-    network.run_with(18, &mut before);
+    network.run_with(16, &mut before);
 }
 
 /// Calls `attack` before the first delivery of each type of message that is then accepted.
