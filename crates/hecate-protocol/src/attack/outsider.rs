@@ -110,7 +110,9 @@ impl Outsider {
         // The original has arrived too, so a copy that does not look new is refused for that alone.
         let original = message.clone();
         self.freshen(cx, &mut message);
-        let bit = cx.rng.random_range(0..8 * message.len());
+        // The published protocol signs no header, so half of the time the aim is its index byte.
+        let at_header = matches!(self.tools, Tools::Routis) && message.len() > 1 && cx.rng.random();
+        let bit = cx.rng.random_range(if at_header { 8..16 } else { 0..8 * message.len() });
         message[bit / 8] ^= 1 << (bit % 8);
         if message != original {
             self.send(cx, to, judge::TAMPERED, message);
