@@ -1,6 +1,6 @@
 """What attackers achieve. docs/security.md names these tests.
 
-With HECATE_ATTEMPTS=10000, every secure suite faces that many attempts of each attack.
+With HECATE_ATTEMPTS=10000, the slow post-quantum suites face as many attempts as the others.
 """
 
 import itertools
@@ -14,9 +14,9 @@ OUTSIDERS = ["eavesdrop", "tamper", "inject", "replay", "rogue-rsu"]
 # The attempts of each attack that a suite faces in a quick run.
 SECURE = {
     "hecc2": 10_000,
-    "ecc": 1_000,
-    "hecc3": 500,
-    "ristretto255": 1_000,
+    "ecc": 10_000,
+    "hecc3": 10_000,
+    "ristretto255": 10_000,
     "ml-dsa": 100,
     "fn-dsa": 100,
 }

@@ -60,6 +60,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, data):
         ('\nleaders = "maybe"', "s.toml:2: leaders"),
         ("[radio]\n\npower_dbm = 900", "s.toml:3: radio.power_dbm must be between"),
         ('[pseudonyms]\nstrategy = "silnt"', "s.toml:2: .*'silnt'. Did you mean 'silent'"),
+        ('attacks = ["lie", "sybl"]', "s.toml:1: unknown attacks 'sybl'. Did you mean 'sybil'"),
         ('input = "absent.xml"', "s.toml:1: .*absent.xml: no such file"),
         ("format = 2", "s.toml:1: format 2 is unknown"),
         ("#" * 1_000_001, "larger than the limit"),

@@ -240,6 +240,7 @@ fn take<T: DeserializeOwned>(
     let Some(value) = keys.shift_remove(key) else { return Ok(default) };
     serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().count() {
         0 => format!("{key}: {}", error.inner()),
+        _ if error.path().to_string().starts_with('[') => format!("{key}{error}"),
         _ => format!("{key}.{error}"),
     })
 }
