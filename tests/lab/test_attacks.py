@@ -14,6 +14,7 @@ OUTSIDERS = ["eavesdrop", "tamper", "inject", "replay", "rogue-rsu"]
 # The attempts of each attack that a suite faces in a quick run.
 SECURE = {
     "hecc2": 10_000,
+    "hecc2-full": 10_000,
     "ecc": 10_000,
     "hecc3": 10_000,
     "ristretto255": 10_000,
