@@ -1,9 +1,6 @@
 //! The field of 2^127 - 1485, on two 64-bit words.
 
-use core::fmt;
 use core::ops::{Add, Mul, Neg, Sub};
-
-use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
 use super::Field;
 
@@ -227,29 +224,7 @@ impl PartialEq for Fp1485 {
 
 impl Eq for Fp1485 {}
 
-impl ConstantTimeEq for Fp1485 {
-    #[inline]
-    fn ct_eq(&self, other: &Self) -> Choice {
-        let difference = self.to_u128() ^ other.to_u128();
-        (difference as u64 | (difference >> 64) as u64).ct_eq(&0)
-    }
-}
-
-impl ConditionallySelectable for Fp1485 {
-    #[inline(always)]
-    fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
-        let mask = u128::from(choice.unwrap_u8()).wrapping_neg();
-        Self(a.0 ^ (mask & (a.0 ^ b.0)))
-    }
-}
-
-impl zeroize::DefaultIsZeroes for Fp1485 {}
-
-impl fmt::Debug for Fp1485 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_u128().fmt(f)
-    }
-}
+super::word::impl_word_traits!(Fp1485);
 
 #[cfg(test)]
 mod tests {

@@ -1,10 +1,7 @@
 //! The field of 2^127 - 1, on two 64-bit words.
 
-use core::fmt;
 use core::hint::select_unpredictable as select;
 use core::ops::{Add, Mul, Neg, Sub};
-
-use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
 use super::Field;
 
@@ -193,26 +190,4 @@ impl PartialEq for Fp127 {
 
 impl Eq for Fp127 {}
 
-impl ConstantTimeEq for Fp127 {
-    #[inline]
-    fn ct_eq(&self, other: &Self) -> Choice {
-        let difference = self.to_u128() ^ other.to_u128();
-        (difference as u64 | (difference >> 64) as u64).ct_eq(&0)
-    }
-}
-
-impl ConditionallySelectable for Fp127 {
-    #[inline(always)]
-    fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
-        let mask = u128::from(choice.unwrap_u8()).wrapping_neg();
-        Self(a.0 ^ (mask & (a.0 ^ b.0)))
-    }
-}
-
-impl zeroize::DefaultIsZeroes for Fp127 {}
-
-impl fmt::Debug for Fp127 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_u128().fmt(f)
-    }
-}
+super::word::impl_word_traits!(Fp127);

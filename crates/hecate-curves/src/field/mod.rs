@@ -6,6 +6,7 @@
 mod crandall;
 mod mersenne;
 mod tiny;
+mod word;
 
 use core::fmt::Debug;
 use core::ops::{Add, Mul, Neg, Sub};
